@@ -1,0 +1,1 @@
+"""Labelled pictures: formats, splits, crops and synthetic scenes."""

@@ -1,0 +1,1 @@
+"""Backbones, necks and heads as torch modules, with their targets and losses."""

@@ -1,0 +1,1 @@
+"""What each command takes, declared once for flags, YAML and Python. Quick to import."""

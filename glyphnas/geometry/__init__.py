@@ -1,0 +1,1 @@
+"""Quadrilaterals and rotated boxes."""

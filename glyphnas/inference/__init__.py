@@ -1,0 +1,1 @@
+"""Pictures to tensors and output maps to boxes, around any callable network."""

@@ -1,0 +1,1 @@
+"""An architecture as plain data."""

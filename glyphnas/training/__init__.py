@@ -1,0 +1,1 @@
+"""The one training loop, and what children and full models feed it."""
