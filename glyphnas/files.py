@@ -11,9 +11,9 @@ from glyphnas.errors import InputError
 
 
 def decode_text(content: bytes, source: object) -> str:
-    """The one place where a user's bytes become text: UTF-8, with or without a byte-order mark."""
+    """The one place where a user's bytes become text: UTF-8, -16 or -32, as JSON allows them."""
     try:
-        return content.decode("utf-8-sig")
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{source}, line {line}: not UTF-8 text; save it as UTF-8") from None

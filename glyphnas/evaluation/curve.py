@@ -1,0 +1,56 @@
+"""Precision and recall at every score threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glyphnas.evaluation.scores import Score
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """For each distinct score, highest first, the counts of the detections at or above it."""
+
+    scores: NDArray[np.float64]
+    matched: NDArray[np.int64]
+    detections: NDArray[np.int64]
+    truths: int
+
+    @classmethod
+    def from_steps(
+        cls, scores: ArrayLike, matches: ArrayLike, counted: ArrayLike, truths: int
+    ) -> "Curve":
+        """From what each detection adds to the matches, and to the count of detections."""
+        falling, level = np.unique(-np.asarray(scores, dtype=np.float64), return_inverse=True)
+        matched, detections = (
+            np.bincount(level, np.asarray(steps), len(falling)).cumsum().astype(np.int64)
+            for steps in (matches, counted)
+        )
+        return cls(-falling, matched, detections, truths)
+
+    @property
+    def precision(self) -> NDArray[np.float64]:
+        return self.matched / np.maximum(self.detections, 1)
+
+    @property
+    def recall(self) -> NDArray[np.float64]:
+        return self.matched / max(self.truths, 1)
+
+    @property
+    def average_precision(self) -> float:
+        """The sum of precision over the steps of recall, without interpolation."""
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+    def best(self) -> tuple[float, Score]:
+        """The threshold with the highest F, and the score there.
+
+        It lies midway to the next lower score, where a small shift of the scores changes least.
+        Below the lowest score there is no evidence, so that one is its own threshold.
+        """
+        if not len(self.scores):
+            return 0.5, Score(0, 0, self.truths, 0)
+        index = int(np.argmax(self.matched / np.maximum(self.detections + self.truths, 1)))
+        matched = int(self.matched[index])
+        threshold = float(self.scores[index : index + 2].mean())
+        return threshold, Score(matched, int(self.detections[index]), self.truths, matched)
