@@ -44,7 +44,7 @@ class Index(Generic[Item]):
         self._items: dict[object, list[tuple[Name, Item]]] = defaultdict(list)
         for path, item in items:
             name = Name.of(path)
-            for key in (name.key, (name.key, name.folder), (name.key, _mirror(name.folder))):
+            for key in (name.key, (name.key, name.folder), (name.key, mirror(name.folder))):
                 self._items[key].append((name, item))
 
     def has(self, reference: str) -> bool:
@@ -57,7 +57,7 @@ class Index(Generic[Item]):
         """
         wanted = Name.of(reference)
         beside = Name.of(posixpath.join(folder, wanted.folder, "_")).folder
-        for place in (beside, *([wanted.folder] if wanted.folder else []), _mirror(beside)):
+        for place in (beside, *([wanted.folder] if wanted.folder else []), mirror(beside)):
             if found := self._items.get((wanted.key, place)):
                 break
         else:
@@ -73,8 +73,8 @@ class Index(Generic[Item]):
             return (
                 _shared_ending(name.folder, wanted.folder),
                 split_named(name.folder) == split,
-                len(set(_mirror(name.folder)) & set(_mirror(beside))),
-                -len(set(_mirror(name.folder)) - set(_mirror(beside))),
+                len(set(mirror(name.folder)) & set(mirror(beside))),
+                -len(set(mirror(name.folder)) - set(mirror(beside))),
                 name.suffix.lower() == wanted.suffix.lower(),
                 name.stem == wanted.stem,
             )
@@ -84,7 +84,7 @@ class Index(Generic[Item]):
 
 
 @lru_cache(maxsize=4096)
-def _mirror(folder: str) -> tuple[str, ...]:
+def mirror(folder: str) -> tuple[str, ...]:
     """The same for labels/train and images/train."""
     words = re.findall(r"[^\W_]+", folder.casefold())
     return tuple(word for word in words if not _ROLES.fullmatch(word))

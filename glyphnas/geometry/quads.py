@@ -67,6 +67,11 @@ def to_quad(polygon: ArrayLike) -> NDArray[np.float32]:
     return np.array(_from_top_left(clockwise(distinct)), dtype=np.float32)
 
 
+def four_corners(polygon: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Like `to_quad`, but four corners keep their first, which shows where reading starts."""
+    return polygon if len(polygon) == 4 else tightest_rectangle(polygon)
+
+
 def _from_top_left(quad: Corners) -> Corners:
     """Starts at the corner from which the top and bottom edges point most nearly to the right."""
 

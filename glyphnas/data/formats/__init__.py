@@ -3,14 +3,36 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from glyphnas.data.formats.base import Folders, Format
+from glyphnas.data.formats.base import Format, Splits
+from glyphnas.data.formats.coco import Coco
+from glyphnas.data.formats.icdar2013 import Icdar2013
 from glyphnas.data.formats.icdar2015 import Icdar2015
+from glyphnas.data.formats.labelme import LabelMe
+from glyphnas.data.formats.mlt import Mlt
+from glyphnas.data.formats.mmocr import Mmocr
+from glyphnas.data.formats.msra import Msra
 from glyphnas.data.formats.native import Native
+from glyphnas.data.formats.paddleocr import PaddleOcr
+from glyphnas.data.formats.yolo import YoloObb
 from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.files import write_text
 
-FORMATS: dict[str, type[Format]] = {format.name: format for format in (Icdar2015, Native)}
+FORMATS: dict[str, type[Format]] = {
+    format.name: format
+    for format in (
+        Icdar2015,
+        Mlt,
+        Icdar2013,
+        Msra,
+        PaddleOcr,
+        Mmocr,
+        Coco,
+        LabelMe,
+        YoloObb,
+        Native,
+    )
+}
 
 _ALIASES = {"mlt": "icdar2017-mlt", "icdar2017": "icdar2017-mlt", "msra": "msra-td500"}
 
@@ -27,13 +49,13 @@ def write_results(format: str, samples: Sequence[Sample], out: Path) -> None:
 
     Formats with one file for a whole set need all of its samples in one call.
     """
-    write_labels(format_named(format), {out: samples}, results=True)
+    write_labels(format_named(format), out, {"": samples}, results=True)
 
 
-def write_labels(format: type[Format], folders: Folders, *, results: bool = False) -> None:
+def write_labels(format: type[Format], out: Path, splits: Splits, *, results: bool = False) -> None:
     framed = {
-        folder: [sample.framed(upright=format.upright) for sample in samples]
-        for folder, samples in folders.items()
+        split: [sample.framed(upright=format.upright) for sample in samples]
+        for split, samples in splits.items()
     }
-    for path, text in format().render(framed, results=results):
+    for path, text in format().render(out, framed, results=results):
         write_text(path, text)

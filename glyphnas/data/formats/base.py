@@ -17,7 +17,7 @@ PLAIN_CLASS = "text"
 
 _AFFIX = re.compile(r"^(?:gt|res)[_-]|[_-]gt$", re.IGNORECASE)
 
-Folders = Mapping[Path, Sequence[Sample]]
+Splits = Mapping[str, Sequence[Sample]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,6 @@ class Format(ABC):
     file_a_picture: ClassVar[bool] = True
     upright: ClassVar[bool] = True  # false where words are placed in the stored pixels
     in_shares: ClassVar[bool] = False  # coordinates are shares of the picture's size
-    needs_size: ClassVar[bool] = False  # to be written
     narrows: ClassVar[str] = ""  # a format that recognises all the files of this one too
     picture_folder: ClassVar[str] = ""  # where a written set keeps its pictures
 
@@ -56,8 +55,8 @@ class Format(ABC):
     def read(self, file: LabelFile) -> Iterator[Labels]: ...
 
     @abstractmethod
-    def render(self, folders: Folders, *, results: bool) -> Iterator[tuple[Path, str]]:
-        """The path and text of each file that holds these samples; a folder is a split."""
+    def render(self, out: Path, splits: Splits, *, results: bool) -> Iterator[tuple[Path, str]]:
+        """The path and text of each file that holds these samples, a folder a split."""
 
 
 class PictureFormat(Format):
@@ -68,13 +67,31 @@ class PictureFormat(Format):
     @abstractmethod
     def text(self, sample: Sample, path: Path, *, results: bool) -> str: ...
 
-    def render(self, folders: Folders, *, results: bool) -> Iterator[tuple[Path, str]]:
+    def render(self, out: Path, splits: Splits, *, results: bool) -> Iterator[tuple[Path, str]]:
         prefix = ("res_" if results else "gt_") if self.prefixed else ""
-        for folder, samples in folders.items():
+        for split, samples in splits.items():
             for sample in samples:
                 parent, stem = posixpath.split(sample.name)
-                path = folder / parent / f"{prefix}{stem}{self.suffixes[0]}"
+                path = out / split / parent / f"{prefix}{stem}{self.suffixes[0]}"
                 yield path, self.text(sample, path, results=results)
+
+
+class SplitFormat(Format):
+    """A format with one file for all the pictures of a split."""
+
+    file_a_picture = False
+
+    @abstractmethod
+    def file_name(self, split: str) -> str: ...
+
+    @abstractmethod
+    def text(self, samples: Sequence[Sample], path: Path, classes: Mapping[str, int]) -> str: ...
+
+    def render(self, out: Path, splits: Splits, *, results: bool) -> Iterator[tuple[Path, str]]:
+        classes = class_numbers(splits)
+        for split, samples in splits.items():
+            path = out / split / self.file_name(split)
+            yield path, self.text(samples, path, classes)
 
 
 def own_names(file: File) -> tuple[str, ...]:
@@ -93,6 +110,23 @@ def picture_reference(sample: Sample, label_path: Path) -> str:
 def transcription(word: Word) -> str:
     """The text, in formats that mark an ignored word by it."""
     return IGNORED if word.ignored else word.text
+
+
+def score_key(word: Word) -> dict[str, float]:
+    return {} if word.score is None else {"score": float(word.score)}
+
+
+def size_keys(sample: Sample) -> dict[str, int]:
+    """Empty for labels without their picture, in a format that states no size."""
+    known = sample.picture or sample.stated_size
+    return dict(zip(("width", "height"), sample.size, strict=True)) if known else {}
+
+
+def class_numbers(splits: Splits) -> dict[str, int]:
+    """One numbering for all the splits, from 0."""
+    words = (word for samples in splits.values() for sample in samples for word in sample.words)
+    names = sorted({class_name(word) for word in words}) or [PLAIN_CLASS]
+    return {name: number for number, name in enumerate(names)}
 
 
 def class_name(word: Word) -> str:

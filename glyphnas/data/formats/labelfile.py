@@ -1,5 +1,6 @@
 """A label file being read: its text, its faults, and the checks that every word passes."""
 
+import cmath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -57,7 +58,7 @@ class LabelFile:
             yield
         except KeyError as error:
             self._fail(place, f"expected a key {error}")
-        except (TypeError, AttributeError, IndexError, OverflowError) as error:
+        except (TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
             self._fail(place, f"not laid out as this format is ({error})")
         except ValueError as error:
             self._fail(place, str(error))
@@ -132,6 +133,16 @@ def pairs(points: Sequence[Any]) -> list[tuple[float, float]]:
 def upright_box(left: float, top: float, right: float, bottom: float) -> list[float]:
     (left, right), (top, bottom) = sorted([left, right]), sorted([top, bottom])
     return [left, top, right, top, right, bottom, left, bottom]
+
+
+def turned_box(
+    left: float, top: float, width: float, height: float, radians: float
+) -> list[tuple[float, float]]:
+    """An upright box's corners, once it is turned clockwise about its centre."""
+    half = complex(width, height) / 2
+    centre, turn = complex(left, top) + half, cmath.rect(1, radians)
+    corners = (centre + arm * turn for arm in (-half, half.conjugate(), half, -half.conjugate()))
+    return [(corner.real, corner.imag) for corner in corners]
 
 
 def is_set(flag: object) -> bool:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from glyphnas.data.formats.base import Labels, PictureFormat, own_names, picture_reference
+from glyphnas.data.formats.base import (
+    Labels,
+    PictureFormat,
+    own_names,
+    picture_reference,
+    score_key,
+    size_keys,
+)
 from glyphnas.data.formats.labelfile import LabelFile, make_word, rounded, stated_size
 from glyphnas.data.records import Sample, Word
 from glyphnas.files import check_stamp, stamp
@@ -41,13 +48,15 @@ class Native(PictureFormat):
         )
 
     def text(self, sample: Sample, path: Path, *, results: bool) -> str:
-        document = {**stamp(KIND, VERSION), "picture": picture_reference(sample, path)}
-        if sample.picture or sample.stated_size:
-            document["width"], document["height"] = sample.size
+        document = {
+            **stamp(KIND, VERSION),
+            "picture": picture_reference(sample, path),
+            **size_keys(sample),
+        }
         document["words"] = [
             {
                 "polygon": rounded(word.polygon),
-                **({} if word.score is None else {"score": float(word.score)}),
+                **score_key(word),
                 **({"text": word.text} if word.text else {}),
                 **({"class": word.category} if word.category else {}),
                 **({"ignored": True} if word.ignored else {}),

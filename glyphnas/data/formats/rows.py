@@ -1,6 +1,7 @@
 """Lines of numbers and then a text, as benchmarks write them and spreadsheets save them again."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -61,6 +62,11 @@ def _number(cell: str, separator: str | None) -> float | None:
         return None
 
 
+def in_shares(numbers: Sequence[float]) -> bool:
+    """Whether these look like shares of a picture's size rather than pixels."""
+    return all(abs(number) <= 2 for number in numbers) and any(number % 1 for number in numbers)
+
+
 def unquote(cell: str) -> str:
     match = _QUOTED.fullmatch(cell)
     return match[1].replace('""', '"') if match else cell
@@ -94,7 +100,7 @@ def texts_of(rows: Sequence[Row]) -> list[str]:
 class RowFormat(PictureFormat):
     """A text file a picture, a line a word."""
 
-    suffixes = (".txt", ".csv", ".tsv")
+    suffixes: ClassVar[tuple[str, ...]] = (".txt", ".csv", ".tsv")
     count: ClassVar[int]  # of the numbers that open a line
     header: ClassVar[str]  # a pattern for the column names, run together, in the right order
 
@@ -104,11 +110,11 @@ class RowFormat(PictureFormat):
         rows = [row for line in file.first_lines if (row := _any_row(line)).numbers]
         return bool(rows) and 2 * sum(map(fits, rows)) >= len(rows)
 
-    def word(self, numbers: list[float], text: str, place: str) -> Word:
-        raise NotImplementedError
+    @abstractmethod
+    def word(self, numbers: list[float], text: str, place: str) -> Word: ...
 
-    def line(self, word: Word, index: int, sample: Sample, *, results: bool) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def line(self, word: Word, index: int, sample: Sample, *, results: bool) -> str: ...
 
     def texts(self, rows: Sequence[Row]) -> list[str]:
         return texts_of(rows)
@@ -123,7 +129,7 @@ class RowFormat(PictureFormat):
                 rows[place] = row
             elif not (_NOT_A_ROW.match(line) or self._is_header(line)):
                 with file.at(place):
-                    raise ValueError(self._too_few(row))
+                    raise ValueError(self.too_few(row))
         words = []
         for (place, row), text in zip(rows.items(), self.texts(list(rows.values())), strict=True):
             with file.at(place):
@@ -133,7 +139,7 @@ class RowFormat(PictureFormat):
     def _is_header(self, line: str) -> bool:
         return re.match(self.header, re.sub(r"[\W_]", "", line.lower())) is not None
 
-    def _too_few(self, row: Row) -> str:
+    def too_few(self, row: Row) -> str:
         cause = f"expected {self.count} numbers, found {len(row.numbers)}"
         if _THOUSANDS.match(row.rest.strip('" ')):
             return f"{cause}: {row.rest[:9]!r} may be thousands or a fraction; write plain numbers"
