@@ -1,0 +1,115 @@
+"""Architectures and spaces as versioned JSON, and the ones that ship under a name."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from glyphnas.errors import InputError
+from glyphnas.files import check_stamp, parse_json, read_text, stamp
+from glyphnas.search_space.architecture import Architecture, Frame, MergingCell, Operation
+from glyphnas.search_space.graph import architecture_id
+from glyphnas.search_space.space import Space
+
+VERSION = 1
+PUBLISHED = "nas-fpn"
+_T = TypeVar("_T")
+
+
+def architecture_to_json(architecture: Architecture) -> dict[str, Any]:
+    cells = [
+        {"inputs": list(cell.inputs), "level": cell.level, "operation": cell.operation.value}
+        for cell in architecture.cells
+    ]
+    identity = {"id": architecture_id(architecture)}
+    frame = _frame_to_json(architecture.frame)
+    return stamp("architecture", VERSION) | identity | frame | {"cells": cells}
+
+
+def architecture_from_json(document: Any, source: object) -> Architecture:
+    """The `id` is for readers: it is worked out again, so a file may be edited by hand."""
+    document = check_stamp(document, "architecture", VERSION, source)
+    with _explained("architecture", source):
+        frame = _frame(document, "id", "cells")
+        return Architecture(frame, tuple(map(_cell, _list(document["cells"], "cells"))))
+
+
+def space_to_json(space: Space) -> dict[str, Any]:
+    frame = _frame_to_json(space.frame)
+    return stamp("space", VERSION) | frame | {"intermediate": space.intermediate}
+
+
+def space_from_json(document: Any, source: object) -> Space:
+    document = check_stamp(document, "space", VERSION, source)
+    with _explained("space", source):
+        intermediate = _whole(document.get("intermediate", Space.intermediate), "intermediate")
+        return Space(_frame(document, "intermediate"), intermediate)
+
+
+def load_architecture(name_or_file: str | Path) -> Architecture:
+    return _load(name_or_file, "architectures", architecture_from_json)
+
+
+def load_space(name_or_file: str | Path) -> Space:
+    return _load(name_or_file, "spaces", space_from_json)
+
+
+def _load(name_or_file: str | Path, folder: str, parse: Callable[[Any, object], _T]) -> _T:
+    shipped = {path.stem: path for path in Path(__file__).with_name(folder).glob("*.json")}
+    path = shipped.get(str(name_or_file), Path(name_or_file))
+    if not path.exists():
+        names = ", ".join(sorted(shipped))
+        raise InputError(f"{path}: no such file, and not one of the named {folder}: {names}")
+    return parse(parse_json(read_text(path), path), path)
+
+
+@contextmanager
+def _explained(kind: str, source: object) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{source}: invalid {kind}: the key {error} is missing") from None
+    except ValueError as error:
+        raise InputError(f"{source}: invalid {kind}: {error}") from None
+
+
+def _frame_to_json(frame: Frame) -> dict[str, Any]:
+    return asdict(frame) | {"strides": list(frame.strides)}
+
+
+def _frame(document: dict[str, Any], *other_keys: str) -> Frame:
+    _only(document, "format", "version", *(field.name for field in fields(Frame)), *other_keys)
+    given = _frame_to_json(Frame()) | document
+    strides = tuple(_whole(stride, "a stride") for stride in _list(given["strides"], "strides"))
+    return Frame(strides, _whole(given["width"], "width"), _whole(given["repeats"], "repeats"))
+
+
+def _cell(cell: Any) -> MergingCell:
+    if not isinstance(cell, dict):
+        raise ValueError(f"a cell must be an object, found {cell!r}")
+    _only(cell, "inputs", "level", "operation")
+    inputs = [_whole(node, "an input") for node in _list(cell["inputs"], "inputs")]
+    if len(inputs) != 2:
+        raise ValueError(f"a cell needs two inputs, found {inputs}")
+    if cell["operation"] not in list(Operation):
+        raise ValueError(f"the operation is {' or '.join(Operation)}, found {cell['operation']!r}")
+    level = _whole(cell["level"], "a level")
+    return MergingCell((inputs[0], inputs[1]), level, Operation(cell["operation"]))
+
+
+def _only(document: dict[str, Any], *keys: str) -> None:
+    if unknown := document.keys() - keys:
+        raise ValueError(f"unknown key {min(unknown)!r}; the keys are {', '.join(keys)}")
+
+
+def _whole(value: Any, name: str) -> int:
+    if type(value) is not int:
+        raise ValueError(f"{name} must be a whole number, found {value!r}")
+    return value
+
+
+def _list(value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise ValueError(f"{name} must be a list, found {value!r}")
+    return value
