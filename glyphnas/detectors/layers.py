@@ -1,0 +1,37 @@
+"""The small pieces that necks and heads are made of."""
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_weights
+
+
+class ConvNorm(nn.Module):
+    """A convolution and batch norm, which run as one convolution outside training."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        norm = self.norm
+        if self.training:
+            return norm(self.conv(x))
+        assert norm.running_mean is not None and norm.running_var is not None
+        weight, bias = fuse_conv_bn_weights(
+            self.conv.weight,
+            None,
+            norm.running_mean,
+            norm.running_var,
+            norm.eps,
+            norm.weight,
+            norm.bias,
+        )
+        return F.conv2d(x, weight, bias, padding=self.conv.padding)
+
+
+def resize(x: Tensor, levels: int) -> Tensor:
+    """`levels` coarser by max-pooling, or finer by nearest neighbour if it is negative."""
+    if levels > 0:
+        return F.max_pool2d(x, 2**levels)
+    return F.interpolate(x, scale_factor=2**-levels) if levels else x
