@@ -1,0 +1,35 @@
+"""A training run's state, to resume from."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from glyphnas.training.loop import Step
+from glyphnas.training.tensors import load_tensors, save_tensors
+
+KIND = "checkpoint"
+
+
+def save_checkpoint(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: Step
+) -> None:
+    tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"{index}/{name}": value for name, value in state.items()}
+    save_tensors(path, KIND, tensors, step=step._asdict())
+
+
+def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> Step:
+    tensors, details = load_tensors(path, KIND)
+    owners: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        owner, _, name = key.partition("/")
+        # The fused optimiser walks raw memory, so its state needs the layout of the weights.
+        layout = torch.channels_last if value.ndim == 4 else torch.contiguous_format
+        owners[owner][name] = value.clone(memory_format=layout)
+    network.load_state_dict(owners.pop("network"))
+    state = {int(index): values for index, values in owners.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    return Step(**details["step"])

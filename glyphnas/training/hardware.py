@@ -1,0 +1,52 @@
+"""Where a network runs, and in which precision."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+from glyphnas.errors import InputError
+
+_Module = TypeVar("_Module", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    dtype: torch.dtype
+
+    def place(self, module: _Module) -> _Module:
+        return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+
+
+def find_hardware(device: str = "auto") -> Hardware:
+    """The named device, or a GPU if there is one; bf16 only where it is not emulated."""
+    _keep_freed_memory()
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, index = device.partition(":")
+    if device == "cpu":
+        features = torch.cpu.get_capabilities()
+        bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
+    elif kind == "cuda" and (device == kind or index.isdecimal()):
+        if int(index or 0) >= (count := torch.cuda.device_count()):
+            raise InputError(f"device {device}: torch finds {count} CUDA devices here")
+        bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        raise InputError(f"device {device}: expected auto, cpu, cuda or cuda:N")
+    return Hardware(torch.device(device), torch.bfloat16 if bf16 else torch.float32)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and pays for its pages again next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 2**30)
+        mallopt(mmap_threshold, 2**28)
