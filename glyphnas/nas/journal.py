@@ -1,0 +1,43 @@
+"""The record of a search: one JSON event a line, on disk before anything acts on it."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from glyphnas.errors import InputError
+from glyphnas.files import check_stamp
+
+NAME = "journal.jsonl"
+KIND = "journal"
+VERSION = 1
+Event = dict[str, Any]
+
+
+def read_events(path: Path) -> Iterator[Event]:
+    """The whole lines. A last line without its end was cut off mid-write, and never happened."""
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not line.endswith(b"\n"):
+                return
+            try:
+                event = json.loads(line)
+            except ValueError:
+                event = None
+            if number == 1:
+                check_stamp(event, KIND, VERSION, path)
+            if not isinstance(event, dict) or "event" not in event:
+                raise InputError(f"{path}, line {number}: damaged; expected an event in JSON")
+            yield event
+
+
+def append_event(path: Path, event: Event) -> None:
+    with path.open("ab") as file:
+        file.write(json.dumps(event, separators=(",", ":"), allow_nan=False).encode() + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def drop_torn_line(path: Path) -> None:
+    os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
