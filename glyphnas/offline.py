@@ -1,0 +1,69 @@
+"""The one place that keeps Ray, MLflow and the model hub from contacting anybody."""
+
+import os
+import secrets
+import site
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+SILENCE = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
+}
+
+
+def silence_libraries() -> None:
+    """To be called before any of them is imported."""
+    os.environ.update(SILENCE)
+
+
+@contextmanager
+def private_ray(home: Path) -> Iterator[None]:
+    """The environment in which to start an embedded Ray.
+
+    Even with statistics off, Ray asks three clouds' metadata addresses where it runs, unless a
+    cluster file in its home says so. A fresh token keeps the machine's other users out.
+    """
+    from ray._private import ray_constants
+
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    # Ray reads RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER once, on import, which may have been long ago.
+    listens_outside, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
+    changes = {
+        "HOME": str(home),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": _token(),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
+    try:
+        with environment(SILENCE | changes):
+            yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = listens_outside
+
+
+@cache
+def _token() -> str:
+    """One for the whole process, because Ray reads it only once."""
+    return os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex(32)
+
+
+@contextmanager
+def environment(changes: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
