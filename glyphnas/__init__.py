@@ -1,1 +1,56 @@
-"""Finds the best feature pyramid for a scene-text detector, on your own pictures."""
+"""Finds the best feature pyramid for a scene-text detector, on your own pictures.
+
+Each command of the command line is a function here, with its flags as arguments.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glyphnas.errors import GlyphnasError, InputError
+from glyphnas.experiments.commands import as_function
+from glyphnas.experiments.settings.check import CheckSettings
+from glyphnas.experiments.settings.convert import ConvertSettings
+from glyphnas.experiments.settings.evaluate import EvaluateSettings
+from glyphnas.experiments.settings.predict import PredictSettings
+from glyphnas.experiments.settings.search import SearchSettings
+from glyphnas.experiments.settings.show import ShowSettings
+from glyphnas.experiments.settings.synth import SynthSettings
+from glyphnas.experiments.settings.train import TrainSettings
+from glyphnas.experiments.settings.ui import UiSettings
+from glyphnas.progress import Progress
+
+if TYPE_CHECKING:
+    from glyphnas.inference.detector import Detector
+
+__all__ = [
+    "GlyphnasError",
+    "InputError",
+    "Progress",
+    "check",
+    "convert",
+    "evaluate",
+    "load",
+    "predict",
+    "search",
+    "show",
+    "synth",
+    "train",
+    "ui",
+]
+
+search = as_function(SearchSettings)
+train = as_function(TrainSettings)
+predict = as_function(PredictSettings)
+evaluate = as_function(EvaluateSettings)
+show = as_function(ShowSettings)
+ui = as_function(UiSettings)
+check = as_function(CheckSettings)
+convert = as_function(ConvertSettings)
+synth = as_function(SynthSettings)
+
+
+def load(model: str | Path, device: str = "auto") -> "Detector":
+    """The detector in the folder that `train` wrote. Call it with a picture to get its words."""
+    from glyphnas.experiments.load import load
+
+    return load(model, device)

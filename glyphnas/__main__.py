@@ -1,0 +1,3 @@
+from glyphnas.cli.main import main
+
+main()

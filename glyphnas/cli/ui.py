@@ -1,0 +1,5 @@
+from glyphnas.experiments.ui import UiOutcome
+
+
+def present(outcome: UiOutcome) -> str:
+    return outcome.url
