@@ -81,16 +81,16 @@ def open_dataset(
     faults = Faults(collect=collect_faults)
     with open_files(Path(path)) as files:
         pictures = _Pictures(files)
-        kind, label_files = recognise(path, files, format, names_a_picture=pictures.named_by)
+        kind, label_files = recognise(path, files, format, has_picture=pictures.index.has)
         reader = kind(files)
         found = []
         for file, labels in read_labels(reader, label_files, faults):
-            with faults.catching("picture not found"):
+            with faults.catching("unusable picture"):
                 found.append(pictures.pair(labels, file, reader))
     if not found and not faults.found:
         raise InputError(f"{path}: its {kind.name} labels list no pictures")
     if need_pictures:
-        _require_pictures(path, [entry.sample for entry in found], faults)
+        require_pictures(path, [entry.sample for entry in found], faults)
     splits = _choose_classes(path, _into_splits(found, kind, faults), classes)
     return Dataset(Path(path), kind.name, splits, pictures.unclaimed(), tuple(faults.found))
 
@@ -107,11 +107,8 @@ class _Pictures:
 
     def __init__(self, files: Sequence[File]) -> None:
         self._files = [file for file in files if file.suffix in PICTURE_SUFFIXES]
-        self._index = Index((file.name, file) for file in self._files)
+        self.index = Index((file.name, file) for file in self._files)
         self._claimed: set[File] = set()
-
-    def named_by(self, label: File) -> bool:
-        return any(map(self._index.has, own_names(label)))
 
     def unclaimed(self) -> tuple[str, ...]:
         return tuple(file.shown for file in self._files if file not in self._claimed)
@@ -120,6 +117,7 @@ class _Pictures:
         # An embedded picture is surer than a path, which a copy or a renaming leaves stale.
         references = own_names(label) if labels.embedded else labels.references
         found = next(filter(None, (self._find(r, label, labels.split) for r in references)), None)
+        picture: Path | None
         if found:
             self._claimed.add(found)
             path, picture = found.name, found.on_disk()
@@ -129,16 +127,10 @@ class _Pictures:
             picture = _unpack(labels.embedded, label) if labels.embedded else None
         name = Name.of(path)
         sample = place(labels, label, format, name.stem, picture)
-        if picture and labels.stated_size and sample.size != labels.stated_size:
-            raise InputError(
-                "{}: made for a picture of {}×{}, but {} has {}×{}; was it resized since?".format(
-                    label.shown, *labels.stated_size, picture, *sample.size
-                )
-            )
         return _Entry(sample, labels.split or split_named(name.folder), path)
 
     def _find(self, reference: str, label: File, split: str) -> File | None:
-        found = self._index.find(reference, label.folder, split)
+        found = self.index.find(reference, label.folder, split)
         if len(found) > 1:
             raise InputError(
                 f"{label.shown}: {reference} could be {found[0].shown} or {found[1].shown}; "
@@ -166,7 +158,8 @@ def _unpack(embedded: str, label: File) -> Path:
     return path
 
 
-def _require_pictures(path: Path, samples: Sequence[Sample], faults: Faults) -> None:
+def require_pictures(path: Path, samples: Sequence[Sample], faults: Faults) -> None:
+    """Reports each sample that lacks its picture, or the whole set if all do."""
     lacking = [sample for sample in samples if sample.picture is None]
     if len(lacking) == len(samples) > 1:
         faults.fail(

@@ -40,6 +40,12 @@ def place(
     sample = Sample(
         name, labels.words, picture, format.upright, size, file.shown, labels.identifier
     )
+    if picture and size and sample.size != size:
+        raise InputError(
+            "{}: made for a picture of {}×{}, but {} has {}×{}; was it resized since?".format(
+                file.shown, *size, picture, *sample.size
+            )
+        )
     if not format.in_shares:
         return sample
     if picture is None and size is None:

@@ -20,7 +20,7 @@ class Word:
 
     `polygon` is (K, 2): x and y in pixels from the picture's top left corner, clockwise.
     `category` is its class or script, in formats that have one. `place` says where in its label
-    file it stands, as in "line 3".
+    file it stands, as in "line 3", and `untwisted` that its corners came there in bow-tie order.
     """
 
     polygon: NDArray[np.floating]
@@ -29,6 +29,7 @@ class Word:
     score: float | None = None
     category: str = ""
     place: str = ""
+    untwisted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +51,14 @@ class Sample:
 
     def pixels(self) -> Pixels:
         """(H, W, 3) RGB, in the frame that the words are in."""
-        return read_picture(self._path, upright=self._words_are_upright)
+        return read_picture(self._path, upright=self.words_are_upright)
 
     @property
     def size(self) -> tuple[int, int]:
         """(width, height) of `pixels()`, from the picture's header alone."""
         if self.picture is None and self.stated_size:
             return self.stated_size
-        return self._size(self._words_are_upright)
+        return self._size(self.words_are_upright)
 
     @cached_property
     def digest(self) -> str:
@@ -73,7 +74,7 @@ class Sample:
         if self.picture is None or self._header.orientation == 1:
             return self
         words = self.words
-        if upright != self._words_are_upright:
+        if upright != self.words_are_upright:
             turn = self._header.orientation if upright else inverse(self._header.orientation)
             outlines = (turn_points(word.polygon, turn, self.size).tolist() for word in words)
             words = tuple(
@@ -97,7 +98,7 @@ class Sample:
         return (height, width) if upright and swaps_sides(orientation) else (width, height)
 
     @cached_property
-    def _words_are_upright(self) -> bool:
+    def words_are_upright(self) -> bool:
         """The format's custom, unless the labels only fit the picture the other way round."""
         usual, other = self._size(self.upright), self._size(not self.upright)
         if usual == other or self.stated_size == usual:

@@ -13,9 +13,10 @@ class Curve:
     """For each distinct score, highest first, the counts of the detections at or above it."""
 
     scores: NDArray[np.float64]
-    matched: NDArray[np.int64]
-    detections: NDArray[np.int64]
+    matched: NDArray[np.number]
+    detections: NDArray[np.number]
     truths: int
+    correct: NDArray[np.number]
 
     @classmethod
     def from_steps(
@@ -27,11 +28,11 @@ class Curve:
             np.bincount(level, np.asarray(steps), len(falling)).cumsum().astype(np.int64)
             for steps in (matches, counted)
         )
-        return cls(-falling, matched, detections, truths)
+        return cls(-falling, matched, detections, truths, matched)
 
     @property
     def precision(self) -> NDArray[np.float64]:
-        return self.matched / np.maximum(self.detections, 1)
+        return np.divide(self.correct, np.maximum(self.detections, 1), dtype=np.float64)
 
     @property
     def recall(self) -> NDArray[np.float64]:
@@ -50,7 +51,8 @@ class Curve:
         """
         if not len(self.scores):
             return 0.5, Score(0, 0, self.truths, 0)
-        index = int(np.argmax(self.matched / np.maximum(self.detections + self.truths, 1)))
-        matched = int(self.matched[index])
+        precision, recall = self.precision, self.recall
+        index = int(np.argmax(precision * recall / np.maximum(precision + recall, 1e-12)))
         threshold = float(self.scores[index : index + 2].mean())
-        return threshold, Score(matched, int(self.detections[index]), self.truths, matched)
+        matched, correct = self.matched[index].item(), self.correct[index].item()
+        return threshold, Score(matched, int(self.detections[index]), self.truths, correct)

@@ -10,13 +10,11 @@ import numpy as np
 
 from glyphnas.data.records import Word
 from glyphnas.evaluation.curve import Curve
-from glyphnas.evaluation.scores import Score, Verdict, total
+from glyphnas.evaluation.scores import Pictures, Score, Verdict, confidence, total
 from glyphnas.geometry.overlap import Shapes
 
 MATCH_IOU = 0.5
 IGNORED_SHARE = 0.5
-
-Pictures = Sequence[Sequence[Word]]
 
 
 class _Matching:
@@ -80,13 +78,13 @@ def score(truths: Pictures, detections: Pictures) -> Score:
 
 
 def curve(truths: Pictures, detections: Pictures) -> Curve:
-    """The official counts at every threshold. A detection without a score has a score of 1."""
+    """The official counts at every threshold."""
     scores: list[float] = []
     matches: list[bool] = []
     counted: list[bool] = []
     for wanted, found in zip(truths, detections, strict=True):
         matching = _Matching(wanted, found)
-        own = [1.0 if word.score is None else word.score for word in found]
+        own = [confidence(word) for word in found]
         for index in sorted(range(len(found)), key=own.__getitem__, reverse=True):
             scores.append(own[index])
             matches.append(matching.add(index))

@@ -1,7 +1,15 @@
 """What a protocol finds in one picture, and the scores that sum it over many."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from glyphnas.data.records import Word
+
+Pictures = Sequence[Sequence[Word]]
+
+RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -49,3 +57,22 @@ def total(verdicts: Iterable[Verdict]) -> Score:
         truths=sum(score.truths for score in scores),
         correct=sum(score.correct for score in scores),
     )
+
+
+def confidence(word: Word) -> float:
+    """A detection without a score passes every threshold up to 1."""
+    return 1.0 if word.score is None else word.score
+
+
+def f_interval(verdicts: Sequence[Verdict], level: float = 0.95) -> tuple[float, float]:
+    """A percentile bootstrap interval on F, the same at every call.
+
+    Whole pictures are drawn, since the words of one picture stand or fall together.
+    """
+    scores = [verdict.score for verdict in verdicts]
+    counts = np.array([(s.matched, s.detections, s.truths, s.correct) for s in scores], dtype=float)
+    generator, size = np.random.default_rng(0), len(scores)
+    draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
+    fs = [Score(*(np.bincount(draw, minlength=size) @ counts).tolist()).f for draw in draws]
+    low, high = np.quantile(fs, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)

@@ -18,7 +18,7 @@ class Shapes:
             owners = np.repeat(np.arange(len(polygons)), [len(polygon) for polygon in polygons])
             rings = shapely.linearrings(np.concatenate(polygons, dtype=np.float64), indices=owners)
             self.geometries = shapely.polygons(rings)
-        for index in np.flatnonzero(~shapely.is_valid(self.geometries)):
+        for index in np.flatnonzero(~shapely.is_valid(self.geometries)).tolist():
             mended = shapely.make_valid(shapely.Polygon(clockwise(polygons[index].tolist())))
             self.geometries[index] = mended.buffer(0)  # drops parts that are only lines
         self.areas: NDArray[np.float64] = shapely.area(self.geometries)

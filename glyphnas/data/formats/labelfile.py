@@ -106,13 +106,15 @@ def make_word(
         raise ValueError(f"its score is {score}")
     text = "" if text is None else str(text)
     marked = text.strip() == IGNORED
+    outline = clockwise(corners)
     return Word(
-        np.array(clockwise(corners)),
+        np.array(outline),
         text="" if marked else text,
         ignored=marked or category == IGNORED or is_set(ignored),
         score=score,
         category=str(category),
         place=place,
+        untwisted=outline is not corners and outline[:0:-1] != corners[1:],
     )
 
 

@@ -75,7 +75,7 @@ class LabelMe(PictureFormat):
 
     def text(self, sample: Sample, path: Path, *, results: bool) -> str:
         size = size_keys(sample)
-        document = {
+        document: dict[str, Any] = {
             "version": "5.5.0",
             "flags": {},
             "shapes": [_shape(word) for word in sample.words],

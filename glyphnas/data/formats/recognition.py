@@ -37,7 +37,7 @@ def recognise(
     files: Sequence[File],
     format: str | None,
     *,
-    names_a_picture: Callable[[File], bool],
+    has_picture: Callable[[str], bool],
     results: bool = False,
 ) -> tuple[type[Format], list[File]]:
     """The format, which the user may have named, and its label files.
@@ -47,17 +47,15 @@ def recognise(
     """
     suffixes = {suffix for kind in FORMATS.values() for suffix in kind.suffixes}
     candidates = [file for file in files if file.suffix in suffixes]
-    # Truths and results may share a folder.
-    other = "gt_" if results else "res_"
-    own = [
-        f
-        for f in candidates
-        if not f.stem.lower().startswith(other) or f.stem.lower().startswith("res_") == results
-    ]
+    other = "gt_" if results else "res_"  # truths and results may share a folder
+    own = [f for f in candidates if not f.stem.lower().startswith(other) or has_picture(f.stem)]
     glances = [_glance(file) for file in own]
     if not any(glance.formats or _is_prefixed(glance.file) for glance in glances):
         glances = [_glance(file) for file in candidates]
     votes = _votes(glances)
+
+    def names_a_picture(file: File) -> bool:
+        return any(map(has_picture, own_names(file)))
 
     def named_like_a_label(file: File) -> bool:
         return _is_prefixed(file) or file.suffix == ".gt" or names_a_picture(file)

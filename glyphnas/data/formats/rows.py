@@ -134,7 +134,8 @@ class RowFormat(PictureFormat):
         for (place, row), text in zip(rows.items(), self.texts(list(rows.values())), strict=True):
             with file.at(place):
                 words.append(self.word(row.numbers, text, place))
-        yield Labels(own_names(file.file), tuple(words))
+        names = own_names(file.file)
+        yield Labels(names[::-1] if self.prefixed else names, tuple(words))
 
     def _is_header(self, line: str) -> bool:
         return re.match(self.header, re.sub(r"[\W_]", "", line.lower())) is not None

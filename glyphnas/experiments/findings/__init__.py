@@ -1,0 +1,1 @@
+"""The report folders of `evaluate` and `data check`."""
