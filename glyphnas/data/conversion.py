@@ -39,7 +39,8 @@ def losses(before: Dataset, after: Dataset) -> dict[str, int]:
     """How many boxes lost what, by comparing a set with its copy as it is read back."""
     lost: Counter[str] = Counter()
     for split, samples in before.splits.items():
-        copies = {sample.name: sample for sample in after.splits.get(split, ())}
+        part = after.splits.get(split, ()) if split else after.samples
+        copies = {sample.name: sample for sample in part}
         for sample in samples:
             copy = copies.get(sample.name)
             if copy is None or len(copy.words) != len(sample.words):

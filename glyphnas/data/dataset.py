@@ -71,15 +71,22 @@ def open_dataset(
     classes: Sequence[str] = (),
     need_pictures: bool = True,
     collect_faults: bool = False,
+    test_suffices: bool = False,
 ) -> Dataset:
     """Reads a set's labels. No picture is decoded.
 
     With `classes`, boxes of other classes are not text. Without `need_pictures`, a label whose
     picture is missing gives a sample all the same. With `collect_faults`, what cannot be read is
-    left out and listed in `Dataset.faults`, where it would raise an InputError.
+    left out and listed in `Dataset.faults`, where it would raise an InputError. With
+    `test_suffices`, a training split may be passed over if the set has a test split.
     """
     faults = Faults(collect=collect_faults)
     with open_files(Path(path)) as files:
+        # ICDAR's layout shows its splits before any file is read.
+        if test_suffices and any(
+            file.stem.startswith("gt_") and split_named(file.folder) == "test" for file in files
+        ):
+            files = [file for file in files if split_named(file.folder) != "train"]
         pictures = _Pictures(files)
         kind, label_files = recognise(path, files, format, has_picture=pictures.index.has)
         reader = kind(files)

@@ -69,9 +69,14 @@ class Sample:
         except OSError as error:
             raise InputError(f"{self.picture}: {error.strerror}") from None
 
+    @property
+    def is_turned(self) -> bool:
+        """Whether an EXIF tag makes the upright picture differ from its stored pixels."""
+        return self.picture is not None and self._header.orientation != 1
+
     def framed(self, *, upright: bool) -> "Sample":
         """The same words, placed in the upright picture or in its stored pixels."""
-        if self.picture is None or self._header.orientation == 1:
+        if not self.is_turned:
             return self
         words = self.words
         if upright != self.words_are_upright:

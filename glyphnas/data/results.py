@@ -50,7 +50,11 @@ def read_results(
             raise InputError(f"{first.shown} and {file.shown} both hold results for {truth.name}")
         size = None if truth.picture else truth.stated_size
         result = place(labels, file, reader, truth.name, truth.picture, size)
-        words = (result.framed(upright=truth.words_are_upright) if truth.picture else result).words
+        words = (
+            result.framed(upright=truth.words_are_upright).words
+            if truth.is_turned
+            else result.words
+        )
         if texts_are_scores:
             words = tuple(replace(w, text="", score=float(w.text.replace(",", "."))) for w in words)
         detections[truth] = detections.get(truth, ()) + words

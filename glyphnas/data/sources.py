@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
@@ -28,15 +29,15 @@ class File:
     shown: str
     member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
 
-    @property
+    @cached_property
     def folder(self) -> str:
         return posixpath.dirname(self.name)
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return posixpath.splitext(posixpath.basename(self.name))[0]
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return posixpath.splitext(self.name)[1].lower()
 
@@ -75,10 +76,15 @@ class File:
             raise InputError(f"{self.shown}: cannot be unpacked: {error}") from None
 
 
+def cache_home() -> Path:
+    """The folder for what can be made again."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glyphnas"
+    return Path(os.environ.get("GLYPHNAS_CACHE") or usual).absolute()
+
+
 def unpacked_path(key: bytes, name: str) -> Path:
     """Where a picture from inside a zip or a label file is kept."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "glyphnas" / "unpacked" / hashlib.sha256(key).hexdigest()[:24] / name
+    return cache_home() / "unpacked" / hashlib.sha256(key).hexdigest()[:24] / name
 
 
 @contextmanager

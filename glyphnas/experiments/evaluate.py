@@ -81,7 +81,11 @@ class EvaluateOutcome:
 def run(settings: EvaluateSettings, progress: Progress) -> EvaluateOutcome:
     _check(settings)
     dataset = open_dataset(
-        settings.truth, format=settings.format, classes=settings.classes, need_pictures=False
+        settings.truth,
+        format=settings.format,
+        classes=settings.classes,
+        need_pictures=False,
+        test_suffices=settings.split in (None, "test"),
     )
     protocol = choose_protocol(settings.protocol, dataset.format)
     split, truths = _choose_split(dataset, settings.split)

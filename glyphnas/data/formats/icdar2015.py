@@ -11,11 +11,9 @@ from glyphnas.data.formats.rows import Row, RowFormat, in_shares, split_row
 from glyphnas.data.records import Sample, Word
 from glyphnas.geometry.quads import clockwise, four_corners
 
-SCRIPTS = "Arabic|Latin|Chinese|Japanese|Korean|Bangla|Hindi|Symbols|Mixed|None"
-
 _MORE_CORNERS = re.compile(r"(?:-?[\d.]+\s*,\s*){3}-?\d|(?:-?[\d.]+\s+){7}-?\d")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){3,4}(?:\.\d+)?")
-_MLT_IGNORED = re.compile(rf"(?:{SCRIPTS})\s*,\s*###", re.IGNORECASE)
+_MLT_IGNORED = re.compile(r'\w+\s*,\s*"?###"?,*')
 
 
 class Icdar2015(RowFormat):

@@ -53,14 +53,15 @@ class LabelMe(PictureFormat):
             if kind in _NO_AREA or (kind == "linestrip" and len(shape["points"]) < 3):
                 file.faults.note("no area", f"{file.file.shown}, {place}: a {kind}; left out")
                 return None
-            label, flags = str(shape["label"]), {**(shape.get("flags") or {}), **shape}
+            label = "" if shape["label"] is None else str(shape["label"]).strip()
+            flags = {**(shape.get("flags") or {}), **shape}
             return make_word(
                 _outline(kind, pairs(shape["points"])),
                 place,
                 shape.get("description") or ("" if label == PLAIN_CLASS else label),
                 ignored=any(is_set(flags.get(flag)) for flag in _IGNORING_FLAGS),
                 score=shape.get("score"),
-                category=label.strip() if label.strip() == IGNORED else label,
+                category=label,
             )
 
         # imagePath goes stale when files are renamed or copied, so the file's own name leads.

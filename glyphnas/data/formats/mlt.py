@@ -3,13 +3,13 @@
 import re
 
 from glyphnas.data.formats.base import transcription
-from glyphnas.data.formats.icdar2015 import SCRIPTS, Icdar2015
+from glyphnas.data.formats.icdar2015 import Icdar2015
 from glyphnas.data.formats.labelfile import LabelFile, make_word
-from glyphnas.data.formats.rows import Row, unquote
+from glyphnas.data.formats.rows import Row, texts_of, unquote
 from glyphnas.data.records import Word
 
-_SCRIPT = re.compile(SCRIPTS)
-_SCRIPT_AND_TEXT = re.compile(rf'\s*"?(?:{SCRIPTS})"?\s*[,;\t]', re.IGNORECASE)
+_SCRIPT = re.compile("Arabic|Latin|Chinese|Japanese|Korean|Bangla|Hindi|Symbols|Mixed|None")
+_SCRIPT_AND_TEXT = re.compile(rf'\s*"?(?:{_SCRIPT.pattern})"?\s*[,;\t]', re.IGNORECASE)
 _NO_SCRIPT = "None"
 
 
@@ -32,6 +32,7 @@ class Mlt(Icdar2015):
         script = unquote(script.strip()).capitalize()
         if not (_SCRIPT.fullmatch(script) or (comma and script.isalpha())):
             raise ValueError(f"expected a script such as Latin before the text, found {script!r}")
+        (text,) = texts_of([Row(numbers, text, ",")])
         return make_word(numbers, place, text, category="" if script == _NO_SCRIPT else script)
 
     def cells(self, word: Word, *, results: bool) -> list[str]:

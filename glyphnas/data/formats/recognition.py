@@ -77,10 +77,9 @@ def recognise(
         return named_like_a_label(glance.file) or (
             bool(winners)
             and not _DOCUMENTS.match(glance.file.stem)
-            and (glance.numeric or (glance.empty and not has_pictures))
+            and (glance.numeric or glance.empty)
         )
 
-    has_pictures = not results and any(names_a_picture(glance.file) for glance in glances)
     labels = [glance.file for glance in glances if is_label(glance)]
     if not labels:
         raise InputError(f"{path}: found no {kind.name} labels in files ending {kind.suffixes[0]}")

@@ -16,7 +16,7 @@ from glyphnas.data.records import Sample, Word
 _SEPARATORS = (",", ";", "\t", None, "，", "|")  # None is any run of spaces
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
-_NOT_A_ROW = re.compile(r'"?(?:sep=.?"?\W*$|#(?!##)|//)')
+_NOT_A_ROW = re.compile(r'"?(?:sep=.?"?\W*$|#(?:\s|$)|//)')  # but #N/A is a lost number
 
 
 class Row(NamedTuple):
@@ -81,7 +81,8 @@ def texts_of(rows: Sequence[Row]) -> list[str]:
     rests = [row.rest.strip(" ") for row in rows]
     marks = [row.separator or " " for row in rows]
     cells = {_QUOTED.sub("", rest).count(mark) for rest, mark in zip(rests, marks, strict=True)}
-    padded = len(rows) > 1 and len(cells) == 1
+    closed = all(rest.endswith(mark) or not rest for rest, mark in zip(rests, marks, strict=True))
+    padded = len(rows) > 1 and (len(cells) == 1 or closed)
     all_quoted = len(rows) > 1 and all(rest[:1] in ('"', "") for rest in rests)
     texts = []
     for rest, mark in zip(rests, marks, strict=True):
@@ -91,6 +92,8 @@ def texts_of(rows: Sequence[Row]) -> list[str]:
             texts.append(IGNORED)
         elif inside != bare and (all_quoted or mark in inside or '"' in inside):
             texts.append(inside)
+        elif len(quoted := _QUOTED.findall(bare)) > 1 and not _QUOTED.sub("", bare).strip(mark):
+            texts.append(",".join(quoted).replace('""', '"').rstrip(","))  # every cell in quotes
         else:
             text = bare if padded or mark != "," else rest.rstrip("\t")
             texts.append(text.replace(mark, ",") if mark in ";\t" else text)
