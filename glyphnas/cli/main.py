@@ -57,9 +57,8 @@ def _launch(
         json: Print one JSON object on standard output.
         settings: A YAML file of the command's settings. Flags win over it.
     """
-    if settings:
-        values = _read_settings(settings)
-        app.config = [config.Dict(values, use_commands_as_keys=False, source=str(settings))]
+    values = config.Dict(_read_settings(settings) if settings else {}, source=str(settings))
+    app.config = [lambda command, _, arguments: values(command, (), arguments)]
     make, arguments, _ = app.parse_args(tokens, exit_on_error=False, print_error=False)
     chosen = make(*arguments.args, **arguments.kwargs)
     if chosen is not None:  # None after printing help
@@ -91,7 +90,7 @@ def main() -> None:
     app.meta.suppress_keyboard_interrupt = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app.meta(exit_on_error=False, print_error=False)
+        app.meta(sys.argv[1:], exit_on_error=False, print_error=False)
     except CycloptsError as error:
         _fail(f"{error} See --help.", 2)
     except GlyphnasError as error:

@@ -69,8 +69,10 @@ def place_workers(workers: int | None, device: str) -> Placement:
     """By default a worker for each GPU or, without GPUs, for each core that memory allows."""
     resources = ray.cluster_resources()
     cpus, gpus = resources.get("CPU", 0), 0 if device == "cpu" else resources.get("GPU", 0)
-    if device.startswith("cuda:"):
-        raise InputError(f"device {device}: Ray assigns GPUs; say cuda, with CUDA_VISIBLE_DEVICES")
+    if device not in ("auto", "cpu", "cuda"):
+        raise InputError(
+            f"device {device}: expected auto, cpu or cuda; CUDA_VISIBLE_DEVICES chooses the GPUs"
+        )
     if not cpus or (device == "cuda" and not gpus):
         raise InputError(f"device {device}: the Ray cluster has {cpus:g} CPUs and {gpus:g} GPUs")
     workers = workers or max(1, int(gpus or min(cpus, resources["memory"] / WORKER_BYTES)))
@@ -95,8 +97,6 @@ def _check_reachable(address: str) -> None:
     if address == "auto":
         return
     host, _, port = address.rpartition(":")
-    if "/" in host or not host or not port.isdecimal():
-        raise InputError(f"address {address}: expected auto or the head's HOST:PORT")
     try:
         socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
     except (OSError, OverflowError) as error:

@@ -6,23 +6,25 @@ from dataclasses import dataclass
 
 from glyphnas.nas.jobs import Job, Result
 
-ATTEMPTS = 2  # a worker's first death may be no fault of its child's
 
-
-@dataclass(frozen=True)
+@dataclass
 class _Held:
+    """`cause` is the failure to report if the worker dies; without one, the job is run again."""
+
     job: Job
     since: float
-    attempt: int
+    cause: str = ""
 
 
 class Dispatcher:
     """Runs as an asynchronous Ray actor."""
 
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
+    def __init__(self) -> None:
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
         self._held: dict[str, _Held] = {}
+
+    async def blame(self, worker: str, cause: str) -> None:
+        self._held[worker].cause = cause
 
     async def put(self, job: Job) -> None:
         self._jobs.put_nowait(job)
@@ -35,17 +37,16 @@ class Dispatcher:
         """
         lost = self._held.pop(worker, None)
         if lost and restarted:
-            seconds = time.monotonic() - lost.since
-            if seconds >= self._timeout:
-                return lost.job.result(seconds, cause=f"hung: no result in {self._timeout:g} s")
-            if lost.attempt == ATTEMPTS:
-                return lost.job.result(seconds, cause="its worker died twice; out of memory?")
-            self._held[worker] = _Held(lost.job, time.monotonic(), lost.attempt + 1)
+            if lost.cause:
+                return lost.job.result(time.monotonic() - lost.since, cause=lost.cause)
+            # A worker's first death may be no fault of its child's.
+            cause = "its worker died twice; out of memory?"
+            self._held[worker] = _Held(lost.job, time.monotonic(), cause)
             return lost.job
         try:
             async with asyncio.timeout(1):
                 job = await self._jobs.get()
         except TimeoutError:
             return None
-        self._held[worker] = _Held(job, time.monotonic(), 1)
+        self._held[worker] = _Held(job, time.monotonic())
         return job

@@ -1,5 +1,6 @@
 """The executor on Ray Tune, which places the workers and restarts them."""
 
+import logging
 import queue
 import tempfile
 import threading
@@ -84,7 +85,8 @@ def tune_executor(
     make_worker: Callable[[], Worker], placement: Placement, timeout: float
 ) -> Iterator[TuneExecutor]:
     """Needs a connected Ray. A job that takes over `timeout` seconds fails."""
-    dispatcher = ray.remote(Dispatcher).options(num_cpus=0).remote(timeout)
+    dispatcher = ray.remote(Dispatcher).options(num_cpus=0).remote()
+    logging.getLogger("ray.tune").setLevel(logging.CRITICAL)  # a dead worker is no stack trace
     link = _Link(placement.workers)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as storage:
         tuner = tune.Tuner(

@@ -1,5 +1,8 @@
 """From a command's settings to the pictures that it learns from."""
 
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -33,14 +36,23 @@ def open_training_data(path: Path, settings: LearningSettings, progress: Progres
                 f"{path}: its {len(samples)} {name} pictures hold no labelled text; "
                 "`glyphnas data check` counts what each split has"
             )
-    for sample in data.train + data.validation:
-        _ = sample.size  # a file that is no picture is named now, not minutes into the run
+    _check_pictures(data.train + data.validation, progress)
     left_out = f", {len(dataset.unlabelled)} without labels left out" if dataset.unlabelled else ""
     progress.note(
         f"{path}: {len(data.train)} training and {len(data.validation)} validation pictures"
         f"{left_out}."
     )
     return data
+
+
+def _check_pictures(samples: Sequence[Sample], progress: Progress) -> None:
+    """A broken picture is named now: mending it mid-run would change the data under the run."""
+    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    try:
+        for done, _ in enumerate(pool.map(lambda sample: sample.pixels().shape, samples), 1):
+            progress.update("Checking pictures", done / len(samples))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def recipe_for(settings: LearningSettings) -> Recipe:

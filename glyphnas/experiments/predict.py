@@ -1,22 +1,23 @@
 """`glyphnas predict`."""
 
-import filecmp
-import tempfile
 import time
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from glyphnas.data.drawing import draw_words
-from glyphnas.data.formats import format_named, write_results
-from glyphnas.data.pictures import find_pictures, read_picture, write_picture
+from glyphnas.data.formats import format_named
+from glyphnas.data.pictures import Pixels, find_pictures, read_picture
 from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.experiments.load import load
 from glyphnas.experiments.settings.predict import PredictSettings
+from glyphnas.files import write_bytes
 from glyphnas.inference.cutouts import upright_crop
-from glyphnas.inference.detector import Detector
 from glyphnas.progress import Progress
+
+DRAWN, CROPS = "drawn", "crops"
 
 
 @dataclass(frozen=True)
@@ -31,54 +32,67 @@ class PredictOutcome:
 
 
 def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
-    out = settings.out
-    format_named(settings.format)
-    own = [(out / folder).resolve() for folder in ("drawn", "crops")]
-    pictures = [
-        (name, path)
-        for name, path in find_pictures(settings.images)
-        if path in settings.images or not any(map(path.resolve().is_relative_to, own))
-    ]
+    out, format = settings.out, format_named(settings.format)
+    pictures = _without_own_output(settings)
     detector = load(settings.model, settings.device)
     began, samples, faults = time.monotonic(), [], []
-    out.mkdir(parents=True, exist_ok=True)
-    # Two hidden folders deep would change the paths that label files give for their pictures.
-    with tempfile.TemporaryDirectory(prefix=".predict-", dir=out.resolve().parent) as staging:
-        for done, (name, path) in enumerate(pictures, 1):
-            try:
-                samples.append(_detect(detector, name, path, settings, Path(staging)))
-            except InputError as error:
-                faults.append(str(error))
-            progress.update("Detecting", done / len(pictures), f"{done} of {len(pictures)}")
-        write_results(settings.format, samples, Path(staging))
-        _publish(Path(staging), out, settings.overwrite)
+    for done, (name, path) in enumerate(pictures, 1):
+        try:
+            pixels = read_picture(path)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        samples.append(Sample(name=name, words=tuple(detector(pixels)), picture=path))
+        views = _views(samples[-1], pixels, settings)
+        _write({file: encode_picture(view, file.suffix) for file, view in views}, settings)
+        progress.update("Detecting", done / len(pictures), f"{done} of {len(pictures)}")
+    if samples:
+        labels = render_labels(format, out, {"": samples}, results=True)
+        _write({file: text.encode() for file, text in labels}, settings)
     if faults:
-        raise InputError("\n".join([*faults, f"The other {len(samples)} results are in {out}."]))
+        others = [f"The results for the other {len(samples)} are in {out}."] * bool(samples)
+        raise InputError("\n".join(faults + others))
     boxes = sum(len(sample.words) for sample in samples)
     return PredictOutcome(len(samples), boxes, round(time.monotonic() - began, 3), out)
 
 
-def _detect(
-    detector: Detector, name: str, path: Path, settings: PredictSettings, folder: Path
-) -> Sample:
-    pixels = read_picture(path)
-    words = detector(pixels)
+def render_labels(format, out, splits, results):  # SHIM
+    return format().render(out, splits, results=results)
+
+
+def encode_picture(pixels, suffix):  # SHIM
+    import cv2
+
+    return cv2.imencode(suffix, pixels[..., ::-1])[1].tobytes()
+
+
+def _without_own_output(settings: PredictSettings) -> list[tuple[str, Path]]:
+    """With `--out` inside a folder of pictures, a second run would find what the first drew."""
+    given = [path.resolve() for path in settings.images]
+    own = [(settings.out / name).resolve() for name in (DRAWN, CROPS)]
+    own = [folder for folder in own if not any(path.is_relative_to(folder) for path in given)]
+    found = find_pictures(settings.images)
+    return [
+        (name, path) for name, path in found if not any(map(path.resolve().is_relative_to, own))
+    ]
+
+
+def _views(
+    sample: Sample, pixels: Pixels, settings: PredictSettings
+) -> Iterator[tuple[Path, Pixels]]:
     if settings.draw:
-        write_picture(folder / "drawn" / f"{name}.jpg", draw_words(pixels, words))
+        yield settings.out / DRAWN / f"{sample.name}.jpg", draw_words(pixels, sample.words)
     if settings.crops:
-        for number, word in enumerate(words, 1):
-            write_picture(folder / "crops" / name / f"{number}.png", upright_crop(pixels, word))
-    return Sample(name=name, words=tuple(words), picture=path)
+        for number, word in enumerate(sample.words, 1):
+            yield settings.out / CROPS / sample.name / f"{number}.png", upright_crop(pixels, word)
 
 
-def _publish(staging: Path, out: Path, overwrite: bool) -> None:
-    """Move every file or none: what stands in the way may be another model's, or corrected."""
-    moves = {new: out / new.relative_to(staging) for new in staging.rglob("*") if new.is_file()}
-    for new, old in moves.items():
-        if old.exists() and not overwrite and not filecmp.cmp(new, old, shallow=False):
+def _write(files: Mapping[Path, bytes], settings: PredictSettings) -> None:
+    """All or none: what stands in the way may be another model's, or a person's corrections."""
+    for path, content in files.items():
+        if not settings.overwrite and path.exists() and path.read_bytes() != content:
             raise InputError(
-                f"{old}: exists, with other content; choose another --out, or add --overwrite"
+                f"{path}: exists, with other content; choose another --out, or add --overwrite"
             )
-    for new, old in moves.items():
-        old.parent.mkdir(parents=True, exist_ok=True)
-        new.replace(old)
+    for path, content in files.items():
+        write_bytes(path, content)

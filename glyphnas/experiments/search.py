@@ -32,7 +32,7 @@ from glyphnas.nas.worker import InProcessExecutor, Worker
 from glyphnas.progress import Progress
 from glyphnas.search_space.documents import architecture_to_json, load_space, space_to_json
 from glyphnas.training.child import Nursery
-from glyphnas.training.hardware import find_hardware
+from glyphnas.training.hardware import Hardware, find_hardware
 
 BEST = "best.json"
 CLOSING_SECONDS = 8  # kept back from --time for stopping Ray and writing the report
@@ -44,6 +44,8 @@ def run(settings: SearchSettings, progress: Progress) -> Standings:
     strategy = make_strategy(settings.strategy, space, settings.seed)
     seconds = max(settings.seconds - CLOSING_SECONDS, settings.seconds / 2)
     limits = Limits(settings.children or math.inf, seconds)
+    # The driver prepares the search, and need not have the GPUs of the cluster that it joins.
+    hardware = find_hardware("auto" if settings.address else settings.device)
     check_folder(out, journal.NAME, "search")
     check_backbone(BackboneChoice(recipe.backbone, recipe.deepest), space.frame.strides)
     source = settings.data or _synthetic_scenes(out, progress)
@@ -68,7 +70,7 @@ def run(settings: SearchSettings, progress: Progress) -> Standings:
         try:
             with tracking(history, out, progress):
                 if len(history.finished) < limits.children and search.seconds < limits.seconds:
-                    _search(search, data, settings, limits, progress)
+                    _search(search, data, settings, limits, hardware, progress)
         finally:
             if history.best:
                 write_json(out / BEST, architecture_to_json(history.best.architecture))
@@ -84,11 +86,14 @@ def run(settings: SearchSettings, progress: Progress) -> Standings:
 
 
 def _search(
-    search: Search, data: TrainingData, settings: SearchSettings, limits: Limits, progress: Progress
+    search: Search,
+    data: TrainingData,
+    settings: SearchSettings,
+    limits: Limits,
+    hardware: Hardware,
+    progress: Progress,
 ) -> None:
     history, out = search.history, settings.out
-    # The driver prepares the search, and need not have the GPUs of the cluster that it joins.
-    hardware = find_hardware("auto" if settings.address else settings.device)
     with ExitStack() as stack:
         device, start = _workers(settings, stack)
         entry, weights = prepare_search(

@@ -9,6 +9,7 @@ from glyphnas.geometry.rotated import QUARTER_TURN, turn
 
 MAX_LOG_DISTANCE = 9.0
 MAX_WORDS = 2000
+REACH = 1.0  # in word heights: how fast a cell's vote for an edge fades with distance
 
 
 def decode(maps: NDArray[np.floating], stride: int, factors: NDArray[np.floating]) -> list[Word]:
@@ -38,11 +39,16 @@ def decode(maps: NDArray[np.floating], stride: int, factors: NDArray[np.floating
     distances = np.exp(cells[:, 1:5].clip(-MAX_LOG_DISTANCE, MAX_LOG_DISTANCE))
     distances = np.take_along_axis(distances, (np.arange(4) + turns[:, None]) % 4, axis=1).T
     u, v = turn((columns + 0.5) * stride, (rows + 0.5) * stride, -angle[region])
-    votes = v - distances[0], u + distances[1], v + distances[2], u - distances[3]
-    top, right, bottom, left = (
-        mean(vote, score / (distance + stride))
-        for vote, distance in zip(votes, distances, strict=True)
-    )
+    spans = [mean(distances[side] + distances[side + 2], score) for side in (0, 1)]
+    reach = REACH * (np.minimum(*spans) + stride)[region]
+
+    def edge(outward: NDArray[np.floating], distance: NDArray[np.floating]) -> NDArray[np.floating]:
+        outermost = np.full(count - 1, -np.inf)
+        np.maximum.at(outermost, region, outward)
+        return mean(outward + distance, score * np.exp((outward - outermost[region]) / reach))
+
+    top, bottom = -edge(-v, distances[0]), edge(v, distances[2])
+    left, right = -edge(-u, distances[3]), edge(u, distances[1])
     x, y = turn(np.stack([left, right, right, left]), np.stack([top, top, bottom, bottom]), angle)
     quads = (np.stack([x.T, y.T], axis=-1) / factors).astype(np.float32)
     # A region should fill the shrunk core of its box: a speck that claims a large box is doubted.

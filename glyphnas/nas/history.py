@@ -1,5 +1,6 @@
 """The state of a search, as it follows from its journal's events."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -48,11 +49,14 @@ class History:
         self.stopped = ""
 
     @classmethod
-    def read(cls, journal: Path) -> "History":
+    def read(
+        cls, journal: Path, tell: Callable[[Proposal, Result], None] = lambda *_: None
+    ) -> "History":
         history = cls()
         for number, event in enumerate(read_events(journal), 1):
             try:
-                history.apply(event)
+                for proposal, result in history.apply(event):
+                    tell(proposal, result)
             except (KeyError, TypeError, ValueError, IndexError) as error:
                 raise InputError(f"{journal}, line {number}: damaged event: {error!r}") from None
         return history

@@ -12,7 +12,7 @@ from typing import Any
 from glyphnas.errors import GlyphnasError
 from glyphnas.nas.history import Child, History
 from glyphnas.nas.jobs import Executor, Job
-from glyphnas.nas.journal import Event, append_event, drop_torn_line, read_events
+from glyphnas.nas.journal import append_event, drop_torn_line
 from glyphnas.nas.strategy import Proposal, Strategy
 from glyphnas.search_space.documents import PUBLISHED, load_architecture
 from glyphnas.search_space.graph import architecture_id
@@ -31,13 +31,11 @@ class Search:
     """Goes on from whatever the journal holds. `began` is when this run of it started."""
 
     def __init__(self, journal: Path, strategy: Strategy, began: float) -> None:
-        self.history = History()
+        self.history = History.read(journal, strategy.tell) if journal.exists() else History()
         self._journal, self._strategy = journal, strategy
         self._walk: Iterator[tuple[int, ...]] | None = None
         if journal.exists():
             drop_torn_line(journal)
-            for event in read_events(journal):
-                self._apply(event)
         self._origin = began - self.history.seconds
 
     @property
@@ -47,7 +45,8 @@ class Search:
     def record(self, kind: str, **details: Any) -> None:
         event = {"event": kind, "at": round(self.seconds, 3)} | details
         append_event(self._journal, event)
-        self._apply(event)
+        for proposal, result in self.history.apply(event):
+            self._strategy.tell(proposal, result)
 
     def run(self, executor: Executor, limits: Limits, steps: int, seed: int) -> Iterator[None]:
         """Train children up to the limits. Yields after each result, and at least every second."""
@@ -101,7 +100,3 @@ class Search:
         is_new = name not in self.history.children
         self.record("proposed", id=name, published=published, **asdict(proposal))
         return self.history.children[name] if is_new else None
-
-    def _apply(self, event: Event) -> None:
-        for proposal, result in self.history.apply(event):
-            self._strategy.tell(proposal, result)

@@ -1,6 +1,8 @@
+import re
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
+from glyphnas.errors import InputError
 from glyphnas.experiments.settings.durations import parse_duration
 from glyphnas.experiments.settings.learning import LearningSettings, check_at_least
 
@@ -39,6 +41,11 @@ class SearchSettings(LearningSettings):
         super().__post_init__()
         check_at_least(1, children=self.children, child_steps=self.child_steps)
         check_at_least(0, workers=self.workers)
+        parse_duration(self.child_timeout)
+        if self.address and not re.fullmatch(r"auto|[^/]+:\d{1,5}", self.address):
+            raise InputError(f"address {self.address}: expected auto or the head's HOST:PORT")
+        if self.address and self.workers == 0:
+            raise InputError("workers 0 runs without Ray, so it cannot join an address")
 
     @property
     def seconds(self) -> float:
