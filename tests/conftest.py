@@ -31,3 +31,19 @@ def scenes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data") / "scenes"
     glyphnas.synth(out=folder, train=24, test=6)
     return folder
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("no CUDA device")
+
+
+@pytest.fixture(scope="session")
+def model(scenes, tmp_path_factory):
+    """The folder of a detector trained briefly on those scenes."""
+    import glyphnas
+
+    return glyphnas.train(scenes, out=tmp_path_factory.mktemp("model"), steps=120).model

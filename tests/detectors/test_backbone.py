@@ -1,0 +1,50 @@
+import pytest
+import torch
+
+from glyphnas import InputError
+from glyphnas.detectors.backbone import Backbone, BackboneChoice
+
+STRIDES = 4, 8, 16, 32, 64
+
+
+@pytest.mark.parametrize("name", ["resnet18", "mobilenetv2_100", "mobilenetv3_small_100"])
+@pytest.mark.parametrize("stride", [4, 64])
+def test_freezing_changes_no_output(name, stride):
+    torch.manual_seed(0)
+    backbone = Backbone(BackboneChoice(name, 32), STRIDES, pretrained=False)
+    pictures = torch.randint(0, 256, (2, 64, 128, 3), dtype=torch.uint8)
+    with torch.no_grad():
+        for _ in range(20):
+            backbone(pictures)  # gives the norms statistics worth folding
+        before = backbone.eval()(pictures)
+        backbone.freeze(stride)
+        torch.testing.assert_close(backbone(pictures), before, atol=2e-3, rtol=2e-3)
+    assert [x.shape[2] for x in before] == [16, 8, 4, 2]
+
+
+def test_only_the_layers_past_the_frozen_stride_learn():
+    backbone = Backbone(BackboneChoice("resnet18", 16), STRIDES, pretrained=False)
+    backbone.freeze(4)
+    learning = {name.split(".")[1] for name, p in backbone.named_parameters() if p.requires_grad}
+    assert learning == {"layer2", "layer3"}
+
+
+def test_pictures_are_normalised_as_the_weights_expect():
+    backbone = Backbone(BackboneChoice("resnet18", 4), STRIDES, pretrained=False).eval()
+    pictures = torch.randint(0, 256, (1, 32, 64, 3), dtype=torch.uint8)
+    mean, std = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
+    plain = ((pictures / 255 - mean) / std).permute(0, 3, 1, 2)
+    torch.testing.assert_close(backbone(pictures), backbone.stages(plain), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("resnet19", "no model of that name"),
+        ("resnet18.nothing", "nothing"),
+        ("vit_tiny_patch16_224", "features at strides"),
+    ],
+)
+def test_an_unusable_backbone_is_named(name, cause):
+    with pytest.raises(InputError, match=f"backbone {name}: .*{cause}"):
+        Backbone(BackboneChoice(name, 16), STRIDES, pretrained=True)
