@@ -32,7 +32,7 @@ class Curve:
 
     @property
     def precision(self) -> NDArray[np.float64]:
-        return np.divide(self.correct, np.maximum(self.detections, 1), dtype=np.float64)
+        return self.correct.astype(np.float64) / self.detections.astype(np.float64).clip(min=1)
 
     @property
     def recall(self) -> NDArray[np.float64]:
