@@ -36,7 +36,7 @@ class Curve:
 
     @property
     def recall(self) -> NDArray[np.float64]:
-        return self.matched / max(self.truths, 1)
+        return self.matched.astype(np.float64) / max(self.truths, 1)
 
     @property
     def average_precision(self) -> float:

@@ -1,10 +1,14 @@
 import json
 import zipfile
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import glyphnas
 from glyphnas.cli.evaluate import present
+from glyphnas.data.records import Word
 from glyphnas.errors import InputError
 
 WORD, ELSEWHERE = "10,10,90,10,90,30,10,30", "10,50,90,50,90,70,10,70"
@@ -78,9 +82,15 @@ def test_other_files_are_never_overwritten(truth, tmp_path):
     assert [path.read_text() for path in mine.iterdir()] == ["keep"]
 
 
-def test_a_model_is_scored_at_its_own_threshold(scenes, model):
-    outcome = glyphnas.evaluate(scenes, model)
-    assert (outcome.split, outcome.threshold) == ("test", glyphnas.load(model).threshold)
-    kept = [word.score for picture in outcome.pictures for word in picture.detections]
-    assert kept and min(kept) >= outcome.threshold
-    assert 0 < outcome.score.f <= outcome.curve.best()[1].f + 1e-9
+def test_a_model_is_scored_at_its_own_threshold_and_not_at_the_best(tmp_path, monkeypatch):
+    data = folder(tmp_path / "data", gt_a=f"{WORD}\n{ELSEWHERE}")
+    Image.new("L", (100, 80)).save(data / "a.png")
+    found = [
+        Word(np.array(line.split(","), dtype=float).reshape(4, 2), score=score)
+        for line, score in [(WORD, 0.9), (ELSEWHERE, 0.3)]
+    ]
+    detector = SimpleNamespace(threshold=0.6, candidates=lambda pixels: found)
+    monkeypatch.setattr("glyphnas.experiments.load.load", lambda path, device: detector)
+    (folder(tmp_path / "model") / "model.json").touch()
+    result = glyphnas.evaluate(data, tmp_path / "model").to_json()
+    assert (result["threshold"], result["recall"], result["ap"]) == (0.6, 0.5, 1)
