@@ -1,5 +1,6 @@
 """Reading text, and writing files so that a crash leaves the old one or the new one."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -33,6 +34,26 @@ def parse_json(text: str, source: object) -> Any:
         raise InputError(f"{source}, line {error.lineno}: not valid JSON: {error.msg}") from None
     except RecursionError:
         raise InputError(f"{source}: its JSON is nested too deeply") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    import yaml  # most commands never need it
+
+    try:
+        values = yaml.safe_load(read_text(path)) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {error}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: expected lines of the form `name: value`")
+    return {str(name): value for name, value in values.items()}
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:

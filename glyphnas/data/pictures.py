@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from glyphnas.data.limits import MAX_PIXELS
 from glyphnas.data.orientation import turn_pixels
 from glyphnas.errors import InputError
-from glyphnas.files import replacing
+from glyphnas.files import write_bytes
 
 Pixels = NDArray[np.uint8]
 """(height, width, 3), RGB."""
@@ -121,10 +121,15 @@ def _white_level(brightest: float) -> float:
     return next((level for level in (1, 255, 65535) if brightest <= level), brightest)
 
 
+def encode_picture(pixels: Pixels, suffix: str) -> bytes:
+    kind = Image.registered_extensions()[suffix.lower()]
+    Image.fromarray(pixels).save(content := io.BytesIO(), kind, quality=92, compress_level=3)
+    return content.getvalue()
+
+
 def write_picture(path: Path, pixels: Pixels) -> None:
     """Writes the kind of file that the suffix of `path` names."""
-    with replacing(path) as temporary:
-        Image.fromarray(pixels).save(temporary, quality=92, compress_level=3)
+    write_bytes(path, encode_picture(pixels, path.suffix))
 
 
 def natural_order(name: str) -> list[str | int]:

@@ -1,6 +1,5 @@
 """The one record that every label format is read into."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from glyphnas.data.orientation import inverse, swaps_sides, turn_points
 from glyphnas.data.pictures import Header, Pixels, read_header, read_picture
 from glyphnas.errors import InputError
+from glyphnas.files import file_digest
 from glyphnas.geometry.quads import clockwise
 
 
@@ -63,16 +63,7 @@ class Sample:
     @cached_property
     def digest(self) -> str:
         """The SHA-256 of the picture's file."""
-        try:
-            with self._path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise InputError(f"{self.picture}: {error.strerror}") from None
-
-    @property
-    def is_turned(self) -> bool:
-        """Whether an EXIF tag makes the upright picture differ from its stored pixels."""
-        return self.picture is not None and self._header.orientation != 1
+        return file_digest(self._path)
 
     def framed(self, *, upright: bool) -> "Sample":
         """The same words, placed in the upright picture or in its stored pixels."""

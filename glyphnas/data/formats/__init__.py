@@ -1,6 +1,6 @@
 """Label formats: one small module each, behind the interface in `base`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from glyphnas.data.formats.base import Format, Splits
@@ -14,7 +14,6 @@ from glyphnas.data.formats.msra import Msra
 from glyphnas.data.formats.native import Native
 from glyphnas.data.formats.paddleocr import PaddleOcr
 from glyphnas.data.formats.yolo import YoloObb
-from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.files import write_text
 
@@ -44,18 +43,17 @@ def format_named(name: str) -> type[Format]:
     raise InputError(f"there is no format {name!r}; choose one of {', '.join(FORMATS)}")
 
 
-def write_results(format: str, samples: Sequence[Sample], out: Path) -> None:
-    """Writes detections into the folder `out`, in a form that `evaluate` reads back.
-
-    Formats with one file for a whole set need all of its samples in one call.
-    """
-    write_labels(format_named(format), out, {"": samples}, results=True)
-
-
-def write_labels(format: type[Format], out: Path, splits: Splits, *, results: bool = False) -> None:
+def render_labels(
+    format: type[Format], out: Path, splits: Splits, *, results: bool = False
+) -> Iterator[tuple[Path, str]]:
+    """The path and text of each file. With `results`, they are detections, for `evaluate`."""
     framed = {
         split: [sample.framed(upright=format.upright) for sample in samples]
         for split, samples in splits.items()
     }
-    for path, text in format().render(out, framed, results=results):
+    return format().render(out, framed, results=results)
+
+
+def write_labels(format: type[Format], out: Path, splits: Splits, *, results: bool = False) -> None:
+    for path, text in render_labels(format, out, splits, results=results):
         write_text(path, text)

@@ -11,7 +11,7 @@ from shapely import affinity
 
 from glyphnas.data.conversion import write_dataset
 from glyphnas.data.dataset import Dataset, open_dataset
-from glyphnas.data.formats import FORMATS, write_results
+from glyphnas.data.formats import FORMATS, write_labels
 from glyphnas.data.records import Sample, Word
 from glyphnas.data.results import read_results
 from glyphnas.errors import InputError
@@ -122,7 +122,7 @@ def test_results_read_back_for_their_own_pictures(tmp_path, name):
         replace(truth, words=tuple(Word(word.polygon, score=0.25) for word in truth.words))
         for truth in truths
     ]
-    write_results(name, found, tmp_path / "out")
+    write_labels(FORMATS[name], tmp_path / "out", {"": found}, results=True)
     answers = read_results(tmp_path / "out", Dataset(tmp_path, "json", {"": truths}), truths, "all")
     for sample, answer in zip(found, answers, strict=True):
         assert_same_places(sample.words, answer, name)
