@@ -40,3 +40,28 @@ def turn(
     """Points turned clockwise about the origin. Turning by −angle enters a box's own frame."""
     cos, sin = np.cos(angle), np.sin(angle)
     return x * cos - y * sin, x * sin + y * cos
+
+
+def corners_about(
+    x: NDArray[np.floating],
+    y: NDArray[np.floating],
+    distances: NDArray[np.floating],
+    angle: NDArray[np.floating],
+) -> NDArray[np.float64]:
+    """(N, 4, 2) quads, from points and their (4, N) distances to top, right, bottom and left."""
+    top, right, bottom, left = distances
+    u, v = turn(
+        np.stack([-left, right, right, -left]), np.stack([-top, -top, bottom, bottom]), angle
+    )
+    return np.ascontiguousarray(np.stack([(x + u).T, (y + v).T], axis=-1), np.float64)
+
+
+def box_corners(boxes: NDArray[np.floating]) -> NDArray[np.float64]:
+    """(N, 4, 2) quads from (N, 5) rows of x, y, width, height and angle."""
+    x, y, width, height, angle = boxes.T
+    return corners_about(x, y, np.stack([height, width, height, width]) / 2, angle)
+
+
+def upright_box(points: NDArray[np.floating]) -> RotatedBox:
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return RotatedBox((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, 0)
