@@ -21,16 +21,18 @@ import torch
 from glyphnas.data.crops import CropStream
 from glyphnas.data.dataset import open_dataset
 from glyphnas.data.sizing import fit_sizing
-from glyphnas.detectors.backbone import BackboneChoice
-from glyphnas.detectors.east import Neast
-from glyphnas.detectors.targets import east_targets
+from glyphnas.detectors.backbone import Backbone, BackboneChoice
+from glyphnas.detectors.east.family import East
+from glyphnas.detectors.east.targets import east_targets
+from glyphnas.detectors.family import Network
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.search_space.space import Space
 from glyphnas.training.child import ChildTrainer, Nursery
 from glyphnas.training.features import BATCH, CROPPING, FeatureCache, FeatureSource
 from glyphnas.training.hardware import Hardware, find_hardware
-from glyphnas.training.loop import Batch, Budget, adamw, fit
+from glyphnas.training.loop import Batch, Budget, Learner
 from glyphnas.training.recipe import Recipe
+from glyphnas.training.schedule import Schedule
 from glyphnas.training.shared_weights import train_shared_weights
 
 CHILD_STEPS, PLAIN_STEPS, PYRAMIDS = 100, 6, 7
@@ -39,7 +41,7 @@ CHILD_STEPS, PLAIN_STEPS, PYRAMIDS = 100, 6, 7
 def main(data: Path, scratch: Path) -> None:
     dataset, space, hardware = open_dataset(data), Space(), find_hardware("cpu")
     sizing = fit_sizing(dataset.train, Recipe.word_height)
-    choice = BackboneChoice(Recipe.backbone, Recipe.deepest)
+    choice = BackboneChoice()
     source = FeatureSource(
         dataset.train, dataset.validation, sizing, choice, space.frame.strides, hardware
     )
@@ -48,7 +50,7 @@ def main(data: Path, scratch: Path) -> None:
     train_shared_weights(space, cache, Budget(50), 0, hardware, weights, lambda _: None)
     trainer = ChildTrainer(Nursery(entry, weights, "cpu"))
     crops = CropStream(dataset.train, sizing, CROPPING, 0).take(0, BATCH)
-    batch = Batch(torch.from_numpy(np.stack([c.pixels for c in crops])), east_targets(crops, 4))
+    batch = Batch(torch.from_numpy(np.stack([c.pixels for c in crops])), [east_targets(crops, 4)])
     fp32 = Hardware(hardware.device, torch.float32)
 
     torch.set_num_threads(1)
@@ -56,9 +58,10 @@ def main(data: Path, scratch: Path) -> None:
     sampled = [space.build(space.sample(random)) for _ in range(PYRAMIDS - 1)]
     print("pyramid      child  plain  ratio")
     for number, architecture in enumerate([load_architecture("nas-fpn"), *sampled]):
-        plain = Neast(architecture, choice, pretrained=True)
-        optimizer = adamw([(plain, 1e-4)], 0)
-        steps = fit(plain, optimizer, lambda _: batch, Budget(PLAIN_STEPS + 1), fp32)
+        family = East(architecture)
+        plain = Network(Backbone(BackboneChoice(frozen=0), family.strides, True), family)
+        learner = Learner(plain, family.loss, Schedule(), fp32)
+        steps = learner.fit(lambda _: batch, Budget(PLAIN_STEPS + 1))
         first, last = next(steps), deque(steps, maxlen=1)[0]  # the first sets the kernels up
         slow = BATCH * PLAIN_STEPS / (last.seconds - first.seconds)
         began = time.monotonic()

@@ -2,7 +2,7 @@
 
     python benchmarks/peak_memory.py glyphnas search DATA --out DIR --time 20m
 
-Memory is the proportional set size, so the mapped feature cache counts, and counts once. Linux only.
+Memory is the proportional set size, so the mapped feature cache counts, and only once. Linux only.
 """
 
 import sys

@@ -49,8 +49,11 @@ convert = as_function(ConvertSettings)
 synth = as_function(SynthSettings)
 
 
-def load(model: str | Path, device: str = "auto") -> "Detector":
-    """The detector in the folder that `train` wrote. Call it with a picture to get its words."""
+def load(model: str | Path, device: str = "auto", exit: int | None = None) -> "Detector":
+    """The detector in the folder that `train` wrote. Call it with a picture to get its words.
+
+    `exit` stops an anytime model after that many repeats of its pyramid.
+    """
     from glyphnas.experiments.load import load
 
-    return load(model, device)
+    return load(model, device, exit)

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from cyclopts import App, CycloptsError, Parameter, config
 
 from glyphnas.cli.display import display
-from glyphnas.errors import GlyphnasError, InputError
+from glyphnas.errors import GlyphnasError
 from glyphnas.experiments.commands import command_name, run_command
 from glyphnas.experiments.settings.check import CheckSettings
 from glyphnas.experiments.settings.convert import ConvertSettings
@@ -22,7 +22,7 @@ from glyphnas.experiments.settings.show import ShowSettings
 from glyphnas.experiments.settings.synth import SynthSettings
 from glyphnas.experiments.settings.train import TrainSettings
 from glyphnas.experiments.settings.ui import UiSettings
-from glyphnas.files import read_text
+from glyphnas.files import read_yaml
 
 COMMANDS = (
     SearchSettings,
@@ -57,24 +57,13 @@ def _launch(
         json: Print one JSON object on standard output.
         settings: A YAML file of the command's settings. Flags win over it.
     """
-    values = config.Dict(_read_settings(settings) if settings else {}, source=str(settings))
+    given = read_yaml(settings) if settings else {}
+    values = config.Dict({k.replace("_", "-"): v for k, v in given.items()}, source=str(settings))
     app.config = [lambda command, _, arguments: values(command, (), arguments)]
     make, arguments, _ = app.parse_args(tokens, exit_on_error=False, print_error=False)
     chosen = make(*arguments.args, **arguments.kwargs)
     if chosen is not None:  # None after printing help
         _run(chosen, json)
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        values = yaml.safe_load(read_text(path)) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path}: expected lines of the form `name: value`")
-    return {str(name).replace("_", "-"): value for name, value in values.items()}
 
 
 def _run(settings: Any, as_json: bool) -> None:

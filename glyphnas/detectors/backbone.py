@@ -1,27 +1,40 @@
-"""A timm network as the source of a pyramid's inputs."""
+"""A timm network, or PVANet, as the source of a neck's inputs."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import timm
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from glyphnas.detectors import pvanet
 from glyphnas.detectors.freezing import freeze_layers
 from glyphnas.errors import GlyphnasError, InputError
+from glyphnas.files import file_digest
 
-WEIGHTS = "model.safetensors"
+PVANET = "pvanet"
+HUB_FILE = "model.safetensors"
+IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 
 
 @dataclass(frozen=True)
 class BackboneChoice:
-    """A timm model, cut off after stride `deepest`."""
+    """A model, cut off after stride `deepest`. Up to stride `frozen`, given weights do not learn.
 
-    name: str
-    deepest: int
+    `weights` is `hub`, `none` or a safetensors file. `activation` replaces a timm model's own.
+    """
+
+    name: str = "resnet18.a1_in1k"
+    deepest: int = 16
+    frozen: int = 4
+    weights: str = "hub"
+    activation: str = ""
 
 
 class Backbone(nn.Module):
@@ -31,15 +44,28 @@ class Backbone(nn.Module):
     std: Tensor
 
     def __init__(self, choice: BackboneChoice, strides: Sequence[int], pretrained: bool) -> None:
+        """Without `pretrained`, it has the same layers, ready for a saved model's weights."""
         super().__init__()
         indices = _stage_indices(choice, strides)
-        options: dict[str, Any] = {"features_only": True, "out_indices": indices}
-        if pretrained:
-            options |= {"pretrained": True, "pretrained_cfg_overlay": {"file": _fetch(choice.name)}}
-        self.stages = timm.create_model(choice.name, **options)
-        self.channels: list[int] = self.stages.feature_info.channels()
+        if choice.name == PVANET:
+            self.stages: nn.Module = pvanet.Pvanet(indices)
+            self.channels, statistics = [pvanet.CHANNELS[index] for index in indices], IMAGENET
+        else:
+            options: dict[str, Any] = {"act_layer": choice.activation} if choice.activation else {}
+            model = timm.create_model(
+                choice.name, features_only=True, out_indices=indices, **options
+            )
+            self.stages = model
+            self.channels, statistics = (
+                model.feature_info.channels(),
+                IMAGENET | model.pretrained_cfg,
+            )
         for name in ("mean", "std"):
-            self.register_buffer(name, 255 * torch.tensor(self.stages.pretrained_cfg[name]))
+            self.register_buffer(name, 255 * torch.tensor(statistics[name]))
+        if choice.weights != "none":
+            if pretrained:
+                self._load(weights_file(choice), choice.name)
+            self.freeze(choice.frozen)
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         device = pictures.device.type
@@ -50,44 +76,63 @@ class Backbone(nn.Module):
 
     def freeze(self, stride: float = math.inf) -> None:
         """Stop training the layers at `stride` and finer. This changes the state dict's keys."""
-        probe = torch.zeros(1, 3, 64, 64, device=self.mean.device)
+        probe = torch.zeros(1, 3, 128, 128, device=self.mean.device)
         freeze_layers(self.stages, probe, stride)
 
+    def _load(self, file: Path, name: str) -> None:
+        """timm flattens a model's first level of names when it cuts out the stages."""
+        try:
+            given = load_file(file)
+            given |= {key.replace(".", "_", 1): value for key, value in given.items()}
+            self.stages.load_state_dict({key: given[key] for key in self.stages.state_dict()})
+        except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+            raise InputError(f"{file}: not safetensors weights of {name}: {error!r:.200}") from None
 
-def check_backbone(choice: BackboneChoice, strides: Sequence[int]) -> None:
-    """Fail now, before a run's folder is tied to a backbone that cannot be had."""
-    _stage_indices(choice, strides)
-    _fetch(choice.name)
+
+def backbone_identity(choice: BackboneChoice) -> dict[str, Any]:
+    """With a local file's content in place of its name."""
+    if choice.weights in ("hub", "none"):
+        return asdict(choice)
+    return asdict(choice) | {"weights": file_digest(Path(choice.weights))}
+
+
+def weights_file(choice: BackboneChoice) -> Path:
+    """Once the hub's file is on this machine, the hub is not asked again."""
+    if choice.weights != "hub":
+        return Path(choice.weights)
+    described = timm.models.get_pretrained_cfg(choice.name)
+    if not described or not described.hf_hub_id:
+        raise InputError(
+            f"backbone {choice.name}: the hub has no weights for it; "
+            "give --backbone-weights a file, or none"
+        )
+    repository = described.hf_hub_id.partition("@")[0]
+    cached = try_to_load_from_cache(repository, HUB_FILE)
+    try:
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, HUB_FILE))
+    except OSError as error:
+        raise GlyphnasError(
+            f"backbone {choice.name}: cannot download {repository} from huggingface.co ({error}); "
+            "give --backbone-weights its model.safetensors"
+        ) from None
 
 
 def _stage_indices(choice: BackboneChoice, strides: Sequence[int]) -> list[int]:
-    if not timm.is_model(choice.name):
-        raise InputError(f"backbone {choice.name}: timm has no model of that name")
-    try:
-        with torch.device("meta"):
-            found = timm.create_model(choice.name, features_only=True).feature_info.reduction()
-    except RuntimeError as error:
-        raise InputError(f"backbone {choice.name}: {error}") from None
+    found = list(pvanet.STRIDES) if choice.name == PVANET else _timm_strides(choice.name)
     wanted = [stride for stride in strides if stride <= min(choice.deepest, max(found))]
     if not wanted or not set(wanted) <= set(found):
         raise InputError(
             f"backbone {choice.name}: has features at strides {found}, "
-            f"but the pyramid needs {wanted or list(strides)}"
+            f"but the neck needs {wanted or list(strides)}"
         )
     return [found.index(stride) for stride in wanted]
 
 
-def _fetch(name: str) -> str:
-    """The weights' file. Once it is on this machine, the hub is not asked again."""
-    repository = timm.models.get_pretrained_cfg(name).hf_hub_id
-    if not repository:
-        raise InputError(f"backbone {name}: timm has no pretrained weights for it")
-    repository = repository.partition("@")[0]
-    if isinstance(cached := try_to_load_from_cache(repository, WEIGHTS), str):
-        return cached
+def _timm_strides(name: str) -> list[int]:
+    if not timm.is_model(name):
+        raise InputError(f"backbone {name}: timm has no model of that name")
     try:
-        return hf_hub_download(repository, WEIGHTS)
-    except OSError as error:
-        raise GlyphnasError(
-            f"backbone {name}: cannot download {repository} from huggingface.co: {error}"
-        ) from None
+        with torch.device("meta"):
+            return list(timm.create_model(name, features_only=True).feature_info.reduction())
+    except RuntimeError as error:
+        raise InputError(f"backbone {name}: {error}") from None

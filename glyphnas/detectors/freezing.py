@@ -32,7 +32,7 @@ def freeze_layers(network: nn.Module, probe: Tensor, stride: float) -> None:
     coarse = (
         index
         for index, call in enumerate(calls)
-        if call.output.ndim == 4 and 1 < call.output.shape[2] < probe.shape[2] / stride
+        if call.output.ndim == 4 and stride < probe.shape[2] / call.output.shape[2] < probe.shape[2]
     )
     frozen = calls[: next(coarse, len(calls))]
     for name, layer, _, _ in frozen:

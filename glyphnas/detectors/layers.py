@@ -1,5 +1,7 @@
 """The small pieces that necks and heads are made of."""
 
+from collections.abc import Sequence
+
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
@@ -8,9 +10,9 @@ from torch.nn.utils.fusion import fuse_conv_bn_weights
 class ConvNorm(nn.Module):
     """A convolution and batch norm, which run as one convolution outside training."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1) -> None:
         super().__init__()
-        self.conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -27,7 +29,7 @@ class ConvNorm(nn.Module):
             norm.weight,
             norm.bias,
         )
-        return F.conv2d(x, weight, bias, padding=self.conv.padding)
+        return F.conv2d(x, weight, bias, self.conv.stride, self.conv.padding)
 
 
 def resize(x: Tensor, levels: int) -> Tensor:
@@ -35,3 +37,16 @@ def resize(x: Tensor, levels: int) -> Tensor:
     if levels > 0:
         return F.max_pool2d(x, 2**levels)
     return F.interpolate(x, scale_factor=2**-levels) if levels else x
+
+
+def extended(maps: Sequence[Tensor], levels: int) -> list[Tensor]:
+    """Levels past the backbone's last are max-pooled from it."""
+    maps = list(maps)
+    while len(maps) < levels:
+        maps.append(resize(maps[-1], 1))
+    return maps
+
+
+def padded(channels: Sequence[int], levels: int) -> list[int]:
+    """The channels of `extended` maps."""
+    return [*channels, *[channels[-1]] * (levels - len(channels))]

@@ -21,6 +21,8 @@ def command_name(settings: object) -> str:
 
 def run_command(settings: Any, progress: Progress) -> Any:
     silence_libraries()
+    # By default torch's idle threads spin, which is ruinous once another program wants a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     return import_module(f"glyphnas.experiments.{command_name(settings)}").run(settings, progress)
 
 

@@ -55,5 +55,10 @@ def _check_pictures(samples: Sequence[Sample], progress: Progress) -> None:
         pool.shutdown(cancel_futures=True)
 
 
-def recipe_for(settings: LearningSettings) -> Recipe:
-    return replace(Recipe(), backbone=settings.backbone or Recipe.backbone)
+def with_backbone(recipe: Recipe, settings: LearningSettings) -> Recipe:
+    """Another model does not inherit the weights and the activation meant for the recipe's own."""
+    choice = recipe.backbone
+    if settings.backbone and settings.backbone != choice.name:
+        choice = replace(choice, name=settings.backbone, weights="hub", activation="")
+    weights = str(settings.backbone_weights or choice.weights)
+    return replace(recipe, backbone=replace(choice, weights=weights))

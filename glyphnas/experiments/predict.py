@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from glyphnas.data.drawing import draw_words
-from glyphnas.data.formats import format_named
-from glyphnas.data.pictures import Pixels, find_pictures, read_picture
+from glyphnas.data.formats import format_named, render_labels
+from glyphnas.data.pictures import Pixels, encode_picture, find_pictures, read_picture
 from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.experiments.load import load
@@ -34,7 +34,7 @@ class PredictOutcome:
 def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
     out, format = settings.out, format_named(settings.format)
     pictures = _without_own_output(settings)
-    detector = load(settings.model, settings.device)
+    detector = load(settings.model, settings.device, settings.exit)
     began, samples, faults = time.monotonic(), [], []
     for done, (name, path) in enumerate(pictures, 1):
         try:
@@ -54,16 +54,6 @@ def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
         raise InputError("\n".join(faults + others))
     boxes = sum(len(sample.words) for sample in samples)
     return PredictOutcome(len(samples), boxes, round(time.monotonic() - began, 3), out)
-
-
-def render_labels(format, out, splits, results):  # SHIM
-    return format().render(out, splits, results=results)
-
-
-def encode_picture(pixels, suffix):  # SHIM
-    import cv2
-
-    return cv2.imencode(suffix, pixels[..., ::-1])[1].tobytes()
 
 
 def _without_own_output(settings: PredictSettings) -> list[tuple[str, Path]]:

@@ -1,15 +1,14 @@
 """What a search does before its first child: cache features, and train the shared weights."""
 
-import hashlib
 import math
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from glyphnas.data.sizing import Sizing, fit_sizing
-from glyphnas.detectors.backbone import BackboneChoice
 from glyphnas.errors import InputError
 from glyphnas.experiments.learning import TrainingData
+from glyphnas.files import file_digest
 from glyphnas.nas.search import Search
 from glyphnas.progress import Progress
 from glyphnas.training.features import BATCH, SHARD, CacheEntry, FeatureCache, FeatureSource
@@ -37,14 +36,10 @@ def prepare_search(
     """The cache and the shared weights' file. A resumed search gets the very same ones."""
     history, weights = search.history, (folder / SHARED_WEIGHTS).absolute()
     before, strides = history.prepared, history.space.frame.strides
+    sizing = Sizing(**before["sizing"]) if before else fit_sizing(data.train, recipe.word_height)
+    source = FeatureSource(data.train, data.validation, sizing, recipe.backbone, strides, hardware)
     if before:
-        sizing, choice = Sizing(**before["sizing"]), BackboneChoice(**before["backbone"])
-    else:
-        sizing = fit_sizing(data.train, recipe.word_height)
-        choice = BackboneChoice(recipe.backbone, recipe.deepest)
-    source = FeatureSource(data.train, data.validation, sizing, choice, strides, hardware)
-    if before:
-        if not weights.exists() or _hash(weights) != before["shared_weights"]:
+        if not weights.exists() or file_digest(weights) != before["shared_weights"]:
             raise InputError(
                 f"{weights}: missing or changed, so new rewards would not compare with the old; "
                 "restore it, or choose another --out"
@@ -64,14 +59,9 @@ def prepare_search(
     search.record(
         "prepared",
         sizing=asdict(sizing),
-        backbone=asdict(choice),
         shards=entry.shards,
         pictures=entry.pictures,
         shared_steps=steps,
-        shared_weights=_hash(weights),
+        shared_weights=file_digest(weights),
     )
     return entry, weights
-
-
-def _hash(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

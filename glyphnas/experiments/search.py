@@ -11,10 +11,10 @@ from pathlib import Path
 import torch
 
 from glyphnas.data.synthetic import write_scenes
-from glyphnas.detectors.backbone import BackboneChoice, check_backbone
-from glyphnas.errors import GlyphnasError
+from glyphnas.detectors.backbone import Backbone, backbone_identity
+from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.folders import check_folder, check_same, locked
-from glyphnas.experiments.learning import TrainingData, open_training_data, recipe_for
+from glyphnas.experiments.learning import TrainingData, open_training_data, with_backbone
 from glyphnas.experiments.preparation import prepare_search
 from glyphnas.experiments.report import write_report
 from glyphnas.experiments.settings.durations import parse_duration
@@ -33,6 +33,7 @@ from glyphnas.progress import Progress
 from glyphnas.search_space.documents import architecture_to_json, load_space, space_to_json
 from glyphnas.training.child import Nursery
 from glyphnas.training.hardware import Hardware, find_hardware
+from glyphnas.training.recipe import Recipe
 
 BEST = "best.json"
 CLOSING_SECONDS = 8  # kept back from --time for stopping Ray and writing the report
@@ -40,21 +41,25 @@ CLOSING_SECONDS = 8  # kept back from --time for stopping Ray and writing the re
 
 def run(settings: SearchSettings, progress: Progress) -> Standings:
     began, out = time.monotonic(), settings.out
-    space, recipe = load_space(settings.space), recipe_for(settings)
+    space, recipe = load_space(settings.space), with_backbone(Recipe(), settings)
     strategy = make_strategy(settings.strategy, space, settings.seed)
     seconds = max(settings.seconds - CLOSING_SECONDS, settings.seconds / 2)
     limits = Limits(settings.children or math.inf, seconds)
     # The driver prepares the search, and need not have the GPUs of the cluster that it joins.
     hardware = find_hardware("auto" if settings.address else settings.device)
     check_folder(out, journal.NAME, "search")
-    check_backbone(BackboneChoice(recipe.backbone, recipe.deepest), space.frame.strides)
+    if recipe.backbone.weights == "none":
+        raise InputError(
+            "a search needs a backbone with weights, since its children do not train it"
+        )
+    Backbone(recipe.backbone, space.frame.strides, pretrained=True)  # fails before --out is taken
     source = settings.data or _synthetic_scenes(out, progress)
     data = open_training_data(source, settings, progress)
     identity = {
         "data": data.digest,
         "space": space_to_json(space),
         "strategy": settings.strategy,
-        "backbone": recipe.backbone,
+        "backbone": backbone_identity(recipe.backbone),
         "child_steps": settings.child_steps,
         "seed": settings.seed,
     }
@@ -97,7 +102,13 @@ def _search(
     with ExitStack() as stack:
         device, start = _workers(settings, stack)
         entry, weights = prepare_search(
-            search, data, recipe_for(settings), settings.seconds, hardware, out, progress
+            search,
+            data,
+            with_backbone(Recipe(), settings),
+            settings.seconds,
+            hardware,
+            out,
+            progress,
         )
         executor = stack.enter_context(start(partial(Worker, Nursery(entry, weights, device))))
         best = None

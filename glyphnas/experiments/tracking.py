@@ -1,53 +1,41 @@
 """MLflow as a view of the journal: a parent run for the search, and a nested run for each child."""
 
-import logging
-import os
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, ViewType
+from mlflow.entities import ViewType
 
 from glyphnas.experiments.standings import child_to_json
+from glyphnas.experiments.store import log_batch, open_store
 from glyphnas.nas.history import Child, History
 from glyphnas.progress import Progress
 from glyphnas.search_space.documents import architecture_to_json
 from glyphnas.search_space.drawing import draw_svg
 
-EXPERIMENT = "glyphnas"
 SYNC_SECONDS = 5
 CLOSING_SECONDS = 60
-
-
-def tracking_uri(folder: Path) -> str:
-    own = f"sqlite:///{quote(str((folder / 'mlflow.db').absolute()))}"
-    return os.environ.get("MLFLOW_TRACKING_URI") or own
 
 
 class Mirror:
     """Logs whatever the history holds and the store does not, so it can always catch up."""
 
     def __init__(self, history: History, folder: Path) -> None:
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
-        self._history, self._client = history, MlflowClient(tracking_uri(folder))
-        name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or EXPERIMENT
-        found = self._client.get_experiment_by_name(name)
-        served = self._client.tracking_uri.startswith(("http", "databricks"))
-        artifacts = None if served else (folder / "mlflow-artifacts").absolute().as_uri()
-        self.experiment: str = (
-            found.experiment_id if found else self._client.create_experiment(name, artifacts)
-        )
+        self._history = history
+        self._client, self.experiment = open_store(folder)
         runs = {run.data.tags.get("glyphnas.child"): run.info for run in self._runs()}
         self._ids = {name: info.run_id for name, info in runs.items()}
         self._logged = {name for name, info in runs.items() if info.status != "RUNNING"}
         self._synced, self._best = 0, 0.0
         self.parent = self._run(None, folder.resolve().name, {})
-        self._log(self.parent, {}, history.began["settings"] | {"data": history.began["data"]})
+        log_batch(
+            self._client,
+            self.parent,
+            {},
+            history.began["settings"] | {"data": history.began["data"]},
+        )
 
     def sync(self) -> None:
         for child in self._history.finished[self._synced :]:
@@ -73,33 +61,29 @@ class Mirror:
             tags["glyphnas.cause"] = facts["cause"][:4000]
         run = self._run(child.id, child.id + " (NAS-FPN)" * child.published, tags)
         metrics = {name: facts[name] for name in ("reward", "seconds", "parameters", "flops")}
-        self._log(run, metrics, {"number": child.number, "steps": facts["steps"]})
+        log_batch(
+            self._client,
+            run,
+            {name: [(0, value)] for name, value in metrics.items()},
+            {"number": child.number, "steps": facts["steps"]},
+        )
         self._log_architecture(run, child, "architecture")
         curves = {
             "child_reward": child.reward,
             "best_reward": self._best,
             "entropy": child.proposal.entropy,
         }
-        self._log(self.parent, curves, {}, step=self._synced + 1)
+        log_batch(
+            self._client,
+            self.parent,
+            {name: [(self._synced + 1, value)] for name, value in curves.items()},
+            {},
+        )
         self._client.set_terminated(run, "FAILED" if child.reward is None else "FINISHED")
 
     def _log_architecture(self, run: str, child: Child, name: str) -> None:
         self._client.log_dict(run, architecture_to_json(child.architecture), f"{name}.json")
         self._client.log_text(run, draw_svg(child.architecture), f"{name}.svg")
-
-    def _log(
-        self, run: str, metrics: dict[str, Any], params: dict[str, Any], step: int = 0
-    ) -> None:
-        now = int(1000 * time.time())
-        self._client.log_batch(
-            run,
-            [
-                Metric(name, value, now, step)
-                for name, value in metrics.items()
-                if value is not None
-            ],
-            [Param(name, str(value)) for name, value in params.items()],
-        )
 
     def _run(self, child: str | None, name: str, tags: dict[str, str]) -> str:
         """The run of a child, or of the search. One that a crash left unfinished is taken up."""

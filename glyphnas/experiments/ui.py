@@ -16,7 +16,8 @@ from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.folders import BusyError, locked
 from glyphnas.experiments.settings.ui import UiSettings
 from glyphnas.experiments.show import read_search
-from glyphnas.experiments.tracking import Mirror, tracking_uri
+from glyphnas.experiments.store import tracking_uri
+from glyphnas.experiments.tracking import Mirror
 from glyphnas.progress import Progress
 
 HOST = "127.0.0.1"
@@ -32,11 +33,13 @@ class UiOutcome:
 
 def run(settings: UiSettings, progress: Progress) -> UiOutcome:
     folder, port = settings.folder, settings.port
-    history, uri, page = read_search(folder), tracking_uri(folder), ""
-    with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
-        mirror = Mirror(history, folder)
-        mirror.close("FINISHED" if history.stopped else "KILLED")
-        page = f"/#/experiments/{mirror.experiment}/runs"
+    uri, page = tracking_uri(folder), ""
+    if not (folder / "model.json").exists():
+        history = read_search(folder)
+        with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
+            mirror = Mirror(history, folder)
+            mirror.close("FINISHED" if history.stopped else "KILLED")
+            page = f"/#/experiments/{mirror.experiment}/runs"
     if uri.startswith("http"):
         return _opened(uri.rstrip("/") + page, settings)
     if not 0 < port < 2**16 or _listens(port):

@@ -5,25 +5,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from glyphnas.data.pictures import Pixels, read_picture
 from glyphnas.data.records import Word
 from glyphnas.data.sizing import Sizing
 from glyphnas.errors import InputError
+from glyphnas.inference.decoding import Decoder, Maps, decode_words
 from glyphnas.inference.preparation import prepare
-from glyphnas.inference.rbox import decode
 
 Picture = str | Path | bytes | Image.Image | Pixels
 
 
 @dataclass(frozen=True)
 class Detector:
-    """`network` takes (H, W, 3) RGB bytes and returns raw maps at the first of `strides`."""
+    """`network` takes (H, W, 3) RGB bytes and returns raw maps. `multiple` divides H and W."""
 
-    network: Callable[[Pixels], NDArray[np.float32]]
-    strides: tuple[int, ...]
+    network: Callable[[Pixels], Maps]
+    decoder: Decoder
+    multiple: int
     sizing: Sizing
     threshold: float
 
@@ -33,8 +33,8 @@ class Detector:
 
     def candidates(self, pixels: Pixels) -> list[Word]:
         """Every detection, those under the threshold too."""
-        prepared = prepare(pixels, self.sizing, self.strides[-1])
-        words = decode(self.network(prepared.pixels), self.strides[0], prepared.factors)
+        prepared = prepare(pixels, self.sizing, self.multiple)
+        words = decode_words(self.decoder, self.network(prepared.pixels), prepared.factors)
         size = pixels.shape[1::-1]
         return [word for word in words if (word.polygon.mean(axis=0) < size).all()]
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from glyphnas.data.crops import FILL
+from glyphnas.data.augmentation import FILL
 from glyphnas.data.sizing import Sizing
 
 

@@ -22,8 +22,7 @@ class Worker:
         """A child's failure is its result: raising would cost the worker and its mapped cache."""
         began, reward, cause = time.monotonic(), None, ""
         try:
-            child = self._trainer.train(job.architecture, job.steps, job.seed)
-            reward = self._trainer.reward(child)
+            reward = self._trainer.reward(job.architecture, job.steps, job.seed)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
         waited = began - (self._idle_since or began)

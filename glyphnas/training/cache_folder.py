@@ -1,20 +1,16 @@
 """Where cached features live, and which of them make room."""
 
-import os
 import shutil
 from pathlib import Path
+
+from glyphnas.data.sources import cache_home
 
 LIMIT_BYTES = 12 * 2**30
 
 
-def cache_root() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glyphnas"
-    return Path(os.environ.get("GLYPHNAS_CACHE") or home).absolute() / "features"
-
-
 def claim_entry(key: str, needed_bytes: int) -> Path:
     """The folder for `key`. Others are removed, longest unused first, to stay within the limit."""
-    entry = cache_root() / key
+    entry = cache_home() / "features" / key
     entry.mkdir(parents=True, exist_ok=True, mode=0o700)
     entry.touch()
     others = [path for path in entry.parent.glob("?" * len(key)) if path != entry]

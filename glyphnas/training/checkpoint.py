@@ -10,18 +10,21 @@ from glyphnas.training.loop import Step
 from glyphnas.training.tensors import load_tensors, save_tensors
 
 KIND = "checkpoint"
+Curves = dict[str, list[tuple[int, float]]]  # each point is a step and a value
 
 
 def save_checkpoint(
-    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: Step
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: Step, curves: Curves
 ) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in state.items()}
-    save_tensors(path, KIND, tensors, step=step._asdict())
+    save_tensors(path, KIND, tensors, step=step._asdict(), curves=curves)
 
 
-def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> Step:
+def load_checkpoint(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer
+) -> tuple[Step, Curves]:
     tensors, details = load_tensors(path, KIND)
     owners: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for key, value in tensors.items():
@@ -32,4 +35,4 @@ def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optim
     network.load_state_dict(owners.pop("network"))
     state = {int(index): values for index, values in owners.items()}
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    return Step(**details["step"])
+    return Step(**details["step"]), details["curves"]

@@ -1,21 +1,22 @@
 """A child: an EAST detector with a sampled pyramid, trained briefly on cached features."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from glyphnas.detectors.east import FeatureDetector
-from glyphnas.detectors.pyramid import Pyramid
+from glyphnas.detectors.east.family import East
+from glyphnas.detectors.east.network import EastDetector
+from glyphnas.evaluation.icdar2015 import best_threshold
+from glyphnas.inference.decoding import decode_words
 from glyphnas.search_space.architecture import Architecture
 from glyphnas.training import shared_weights
 from glyphnas.training.features import CacheEntry, FeatureCache
 from glyphnas.training.hardware import find_hardware
-from glyphnas.training.loop import Budget, adamw, fit
+from glyphnas.training.loop import Budget, Learner
 from glyphnas.training.tensors import load_tensors
-from glyphnas.training.validation import validate
 
-RATE = 4e-3
+SCHEDULE = replace(shared_weights.SCHEDULE, rate=4e-3)
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,20 @@ class ChildTrainer:
         self._cache = FeatureCache(nursery.cache, self._hardware)
         self._start, _ = load_tensors(nursery.shared_weights, shared_weights.KIND)
 
-    def train(self, architecture: Architecture, steps: int, seed: int) -> FeatureDetector:
+    def train(self, architecture: Architecture, steps: int, seed: int) -> EastDetector:
         """Children with one seed see the same batches, so that only their pyramids differ."""
-        child = FeatureDetector(Pyramid.of(architecture, self._cache.channels))
+        family = East(architecture)
+        child = family.build(self._cache.channels)
         child.load_state_dict({name: self._start[name] for name in child.state_dict()})
-        child = self._hardware.place(child)
-        optimizer = adamw([(child, RATE)], shared_weights.WEIGHT_DECAY)
-        batch_at = partial(self._cache.batch, seed)
-        deque(fit(child, optimizer, batch_at, Budget(steps=steps), self._hardware), maxlen=0)
+        learner = Learner(self._hardware.place(child), family.loss, SCHEDULE, self._hardware)
+        deque(learner.fit(partial(self._cache.batch, seed), Budget(steps)), maxlen=0)
         return child
 
-    def reward(self, child: FeatureDetector) -> float:
+    def reward(self, architecture: Architecture, steps: int, seed: int) -> float:
         """The ICDAR 2015 F-measure on the validation pictures, at the child's best threshold."""
-        stride = child.pyramid.frame.strides[0]
-        return validate(child.eval(), self._cache.pictures(), stride, self._hardware)[1].f
+        child, decoder = self.train(architecture, steps, seed).eval(), East(architecture).decoder
+        truths, found = [], []
+        for inputs, factors, words in self._cache.pictures():
+            truths.append(words)
+            found.append(decode_words(decoder, self._hardware.maps(child, inputs), factors))
+        return best_threshold(truths, found)[1].f

@@ -6,24 +6,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from glyphnas.data.crops import Cropping, CropStream
+from glyphnas.data.augmentation import Cropping
+from glyphnas.data.crops import CropStream
 from glyphnas.data.identity import digest, samples_digest
 from glyphnas.data.records import Sample, Word
 from glyphnas.data.sizing import Sizing
-from glyphnas.detectors.backbone import Backbone, BackboneChoice
-from glyphnas.detectors.targets import east_targets
+from glyphnas.detectors.backbone import Backbone, BackboneChoice, backbone_identity
+from glyphnas.detectors.east.targets import east_targets
 from glyphnas.inference.preparation import prepare
 from glyphnas.training.cache_folder import claim_entry
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.loop import Batch
 from glyphnas.training.tensors import load_tensors, save_tensors
-from glyphnas.training.validation import Held
 
 CONTENTS = 1  # part of the key: raise it when crops, targets or features change
 CROPPING = Cropping(width=256, height=256)
@@ -33,6 +34,14 @@ CROPS_A_PICTURE = 8
 MAX_PICTURES = 100
 CROP_BYTES = 2304 * 2**20
 PICTURE_BYTES = 1536 * 2**20
+
+
+class Held(NamedTuple):
+    """A validation picture: its features, its (x, y) scaling, and its labels."""
+
+    inputs: list[Tensor]
+    factors: NDArray[np.float32]
+    words: Sequence[Word]
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,13 @@ class FeatureSource:
         self._hardware = hardware
         self._crops = CropStream(train, sizing, CROPPING, seed=0, window=32, crops_a_picture=2)
         self._most_shards = math.ceil(len(train) * CROPS_A_PICTURE / SHARD)
-        settings = [astuple(sizing), astuple(choice), astuple(CROPPING), strides, CONTENTS]
+        settings = [
+            astuple(sizing),
+            backbone_identity(choice),
+            astuple(CROPPING),
+            strides,
+            CONTENTS,
+        ]
         key = digest([samples_digest(train), samples_digest(validation), settings])
         self._folder = claim_entry(key, CROP_BYTES + PICTURE_BYTES)
 
@@ -141,7 +156,7 @@ class FeatureCache:
         for index in range(entry.shards):
             tensors, _ = load_tensors(entry.shard(index), "features")
             self._shards.append(
-                Batch(self._levels(tensors), tensors["targets"].to(hardware.device))
+                Batch(self._levels(tensors), [tensors["targets"].to(hardware.device)])
             )
         self._pictures = []
         for index in range(entry.pictures):
@@ -159,9 +174,9 @@ class FeatureCache:
         count = len(self._shards) * SHARD // BATCH
         order = np.random.default_rng([seed, step // count]).permutation(count)
         shard, start = divmod(int(order[step % count]) * BATCH, SHARD)
-        features, targets = self._shards[shard]
+        features, (targets,) = self._shards[shard]
         rows = slice(start, start + BATCH)
-        return Batch([level[rows].to(self._hardware.dtype) for level in features], targets[rows])
+        return Batch([level[rows].to(self._hardware.dtype) for level in features], [targets[rows]])
 
     def pictures(self) -> Iterator[Held]:
         for held in self._pictures:

@@ -1,43 +1,45 @@
 """Training a whole detector, backbone included."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from glyphnas.data.crops import CropStream
 from glyphnas.data.records import Sample
-from glyphnas.detectors.targets import east_targets
-from glyphnas.inference.preparation import prepare
+from glyphnas.detectors.family import Network
+from glyphnas.evaluation.icdar2015 import best_threshold
+from glyphnas.evaluation.scores import Score
+from glyphnas.inference.detector import Detector
 from glyphnas.progress import Progress
-from glyphnas.training.checkpoint import load_checkpoint, save_checkpoint
+from glyphnas.training.blueprint import Blueprint
+from glyphnas.training.checkpoint import Curves, load_checkpoint, save_checkpoint
 from glyphnas.training.hardware import Hardware
-from glyphnas.training.loop import Batch, Budget, Step, adamw, fit
-from glyphnas.training.model import Blueprint, save_model
-from glyphnas.training.recipe import Recipe
-from glyphnas.training.validation import Held, validate
+from glyphnas.training.loop import Batch, Budget, Learner, Step
+from glyphnas.training.model import Card, as_detector, save_model
 
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 30
 MAX_VALIDATION = 300
+GLANCES = 5  # a run is validated after each such part of it, on a few pictures
+GLANCE_PICTURES = 32
+GLANCE_SHARE = 0.015  # of the time, at most
+POINTS = 200  # on the loss curve
 
 
 class FullTraining:
-    def __init__(self, blueprint: Blueprint, recipe: Recipe, seed: int, hardware: Hardware) -> None:
-        torch.manual_seed(seed)
-        self._blueprint, self._recipe, self._seed, self._hardware = (
-            blueprint,
-            recipe,
-            seed,
-            hardware,
-        )
-        self._strides = blueprint.architecture.frame.strides
-        self.network = hardware.place(blueprint.build(pretrained=True))
-        rates = (self.network.backbone, recipe.backbone_rate), (self.network.detector, recipe.rate)
-        self.optimizer = adamw(rates, recipe.weight_decay)
+    def __init__(self, blueprint: Blueprint, network: Network, seed: int, hardware: Hardware):
+        self._blueprint, self._seed, self._hardware = blueprint, seed, hardware
+        network, recipe = hardware.place(network), blueprint.recipe
+        self.learner = Learner(network, blueprint.family.loss, recipe.schedule, hardware)
+        self._kept = deepcopy(network) if recipe.average else network
+        self._state = nn.ModuleList([network, self._kept] if recipe.average else [network])
 
     def run(
         self,
@@ -49,73 +51,102 @@ class FullTraining:
     ) -> None:
         """Train, choose the threshold and write the model, all within the budget's time."""
         validation = sorted(validation, key=lambda sample: sample.digest)[:MAX_VALIDATION]
-        began = time.monotonic()
-        reserved = len(validation) * self._seconds_a_picture(validation[:1])
-        seconds = max(budget.seconds - reserved - (time.monotonic() - began), budget.seconds / 2)
-        step = self._train(train, replace(budget, seconds=seconds), folder / CHECKPOINT, progress)
-        held = self._held(validation, progress)
-        threshold, score = validate(self.network.eval(), held, self._strides[0], self._hardware)
+        began, exits = time.monotonic(), self._blueprint.exits
+        each = self._seconds_a_picture(validation[0])
+        left = budget.seconds - len(exits) * len(validation) * each - (time.monotonic() - began)
+        budget = replace(budget, seconds=max(left, budget.seconds / 2))
+
+        affordable = GLANCE_SHARE * budget.seconds / GLANCES / each
+        few = validation[: int(max(1, min(affordable, GLANCE_PICTURES)))]
+
+        def glance() -> Score:
+            return self._validate(self._detector(exits[-1]), few)[1]
+
+        step, curves = self._train(train, budget, glance, folder / CHECKPOINT, progress)
+        chosen = [self._validate(self._detector(exit), validation, progress) for exit in exits]
+        score = chosen[-1][1]
+        scores = {"precision": score.precision, "recall": score.recall, "f": score.f}
         summary = {
             "steps": step.steps,
             "seconds": round(step.seconds, 1),
-            "recipe": asdict(self._recipe),
-            "validation": {
-                "images": len(validation),
-                "precision": score.precision,
-                "recall": score.recall,
-                "f": score.f,
-            },
+            "validation": {"images": len(validation)} | scores,
+            "curves": curves,
         }
-        save_model(folder, self.network, self._blueprint, threshold, summary)
+        thresholds = [threshold for threshold, _ in chosen]
+        save_model(folder, self._kept, Card(self._blueprint, thresholds, summary))
         (folder / CHECKPOINT).unlink(missing_ok=True)
 
     def batches(self, samples: Sequence[Sample]) -> Callable[[int], Batch]:
-        size, device = self._recipe.batch, self._hardware.device
-        cropping = self._recipe.cropping.padded_to(self._strides[-1])
-        stream = CropStream(samples, self._blueprint.sizing, cropping, self._seed)
+        blueprint, device = self._blueprint, self._hardware.device
+        stream = CropStream(samples, blueprint.sizing, blueprint.recipe.crops, self._seed)
 
         def batch_at(step: int) -> Batch:
-            crops = stream.take(step * size, size)
+            crops = stream.take(step * blueprint.recipe.batch, blueprint.recipe.batch)
             pixels = torch.from_numpy(np.stack([crop.pixels for crop in crops]))
-            return Batch(pixels.to(device), east_targets(crops, self._strides[0]).to(device))
+            return Batch(pixels.to(device), [x.to(device) for x in blueprint.family.targets(crops)])
 
         return batch_at
 
     def _train(
-        self, samples: Sequence[Sample], budget: Budget, checkpoint: Path, progress: Progress
-    ) -> Step:
-        network, optimizer, start = self.network, self.optimizer, Step()
+        self,
+        samples: Sequence[Sample],
+        budget: Budget,
+        glance: Callable[[], Score],
+        checkpoint: Path,
+        progress: Progress,
+    ) -> tuple[Step, Curves]:
+        optimizer, start = self.learner.optimizer, Step()
+        curves: Curves = {"loss": [], "f": []}
         if checkpoint.exists():
-            start = load_checkpoint(checkpoint, network, optimizer)
+            start, curves = load_checkpoint(checkpoint, self._state, optimizer)
             progress.note(f"Resuming after step {start.steps}.")
-        step = saved = start
-        loss = None
+        step, saved, losses = start, start, []
         try:
-            for step in fit(
-                network, optimizer, self.batches(samples), budget, self._hardware, start
-            ):
-                loss = step.loss if loss is None else 0.95 * loss + 0.05 * step.loss
-                detail = f"step {step.steps}, loss {loss:.3f}"
-                progress.update("Training", budget.spent(step), detail)
-                if step.seconds - saved.seconds >= CHECKPOINT_SECONDS or budget.spent(step) >= 1:
-                    save_checkpoint(checkpoint, network, optimizer, saved := step)
+            for step in self.learner.fit(self.batches(samples), budget, start):
+                self._average(step)
+                losses.append(step.loss)
+                if (spent := budget.spent(step)) * POINTS > len(curves["loss"]):
+                    curves["loss"].append((step.steps, round(sum(losses) / len(losses), 4)))
+                    losses.clear()
+                if len(curves["f"]) + 1 <= spent * GLANCES < GLANCES:
+                    curves["f"].append((step.steps, round(glance().f, 4)))
+                latest = [
+                    f"{name} {points[-1][1]:.3f}" for name, points in curves.items() if points
+                ]
+                progress.update("Training", spent, ", ".join([f"step {step.steps}", *latest]))
+                if step.seconds - saved.seconds >= CHECKPOINT_SECONDS or spent >= 1:
+                    save_checkpoint(checkpoint, self._state, optimizer, saved := step, curves)
         except KeyboardInterrupt:
-            save_checkpoint(checkpoint, network, optimizer, step)
+            save_checkpoint(checkpoint, self._state, optimizer, step, curves)
             raise
-        return step
+        return step, curves
 
-    def _held(self, samples: Sequence[Sample], progress: Progress) -> Iterator[Held]:
-        for done, sample in enumerate(samples, 1):
-            pixels, factors = prepare(sample.pixels(), self._blueprint.sizing, self._strides[-1])
-            inputs = torch.from_numpy(pixels)[None].to(self._hardware.device)
-            yield Held(inputs, factors, sample.words)
-            progress.update("Choosing the threshold", done / len(samples))
+    def _average(self, step: Step) -> None:
+        if decay := min(self._blueprint.recipe.average, step.steps / (step.steps + 10)):
+            averaged, current = (
+                [x for x in network.state_dict().values() if x.is_floating_point()]
+                for network in (self._kept, self.learner.network)
+            )
+            get_ema_multi_avg_fn(decay)(averaged, current, step.steps)
 
-    def _seconds_a_picture(self, samples: Sequence[Sample]) -> float:
-        timings = []
+    def _detector(self, exit: int) -> Detector:
+        return as_detector(deepcopy(self._kept), self._blueprint, self._hardware, exit, 0)
+
+    @staticmethod
+    def _validate(
+        detector: Detector, samples: Sequence[Sample], progress: Progress | None = None
+    ) -> tuple[float, Score]:
+        found = []
+        for sample in samples:
+            found.append(detector.candidates(sample.pixels()))
+            if progress:
+                progress.update("Choosing the threshold", len(found) / len(samples))
+        return best_threshold([sample.words for sample in samples], found)
+
+    def _seconds_a_picture(self, sample: Sample) -> float:
+        detector, timings = self._detector(self._blueprint.exits[-1]), []
         for _ in range(3):  # the first call also sets the kernels up
             began = time.monotonic()
-            held = self._held(samples, Progress())
-            validate(self.network.eval(), held, self._strides[0], self._hardware)
+            self._validate(detector, [sample])
             timings.append(time.monotonic() - began)
-        return 1.1 * min(timings)
+        return 1.15 * min(timings)

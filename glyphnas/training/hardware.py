@@ -3,12 +3,13 @@
 import ctypes
 import platform
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import nn
 
 from glyphnas.errors import InputError
+from glyphnas.inference.decoding import Maps
 
 _Module = TypeVar("_Module", bound=nn.Module)
 
@@ -23,6 +24,11 @@ class Hardware:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+
+    def maps(self, network: nn.Module, inputs: Any) -> Maps:
+        """The raw maps for a batch of one, from a network in evaluation mode."""
+        with torch.inference_mode(), self.autocast():
+            return [x[0].float().cpu().numpy() for x in network(inputs)]
 
 
 def find_hardware(device: str = "auto") -> Hardware:

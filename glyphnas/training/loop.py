@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor, nn
 
-from glyphnas.detectors.losses import east_loss
 from glyphnas.errors import GlyphnasError
 from glyphnas.training.hardware import Hardware
-
-WARM_UP = 0.05
+from glyphnas.training.schedule import Schedule
 
 
 class DivergedError(GlyphnasError):
@@ -22,7 +19,7 @@ class DivergedError(GlyphnasError):
 
 class Batch(NamedTuple):
     inputs: Any  # whatever the network takes, already on its device
-    targets: Tensor
+    targets: Sequence[Tensor]
 
 
 class Step(NamedTuple):
@@ -44,42 +41,37 @@ class Budget:
         return max(step.steps / self.steps, step.seconds / self.seconds)
 
 
-def adamw(rates: Sequence[tuple[nn.Module, float]], weight_decay: float) -> torch.optim.AdamW:
-    """Each module with its peak learning rate. Biases and norms are not decayed."""
-    groups = [
-        {
-            "params": [p for p in module.parameters() if p.requires_grad and (p.ndim > 1) == decay],
-            "peak": rate,
-            "weight_decay": weight_decay * decay,
-        }
-        for module, rate in rates
-        for decay in (True, False)
-    ]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+class Learner:
+    """A network with its loss and its optimiser."""
 
+    def __init__(
+        self,
+        network: nn.Module,
+        loss: Callable[[Sequence[Tensor], Sequence[Tensor]], Tensor],
+        schedule: Schedule,
+        hardware: Hardware,
+    ) -> None:
+        self.network, self.optimizer = network, schedule.make_optimizer(network)
+        self._loss, self._schedule, self._hardware = loss, schedule, hardware
 
-def fit(
-    network: nn.Module,
-    optimizer: torch.optim.Optimizer,
-    batch_at: Callable[[int], Batch],
-    budget: Budget,
-    hardware: Hardware,
-    step: Step = Step(),  # noqa: B008
-) -> Iterator[Step]:
-    """Train from `step` on, with warm-up and linear decay, and yield after every update."""
-    network.train()
-    began = time.monotonic() - step.seconds
-    while (spent := budget.spent(step)) < 1:
-        for group in optimizer.param_groups:
-            group["lr"] = group["peak"] * min(0.1 + spent / WARM_UP, (1 - spent) / (1 - WARM_UP))
-        batch = batch_at(step.steps)
-        with hardware.autocast():
-            maps = network(batch.inputs)
-        loss = east_loss(maps, batch.targets)
-        if not math.isfinite(value := loss.item()):
-            raise DivergedError(f"the loss is {value} at step {step.steps + 1}")
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
-        step = Step(step.steps + 1, time.monotonic() - began, value)
-        yield step
+    def fit(
+        self, batch_at: Callable[[int], Batch], budget: Budget, start: Step | None = None
+    ) -> Iterator[Step]:
+        """Train until the budget is spent, and yield after every update."""
+        step = start or Step()
+        began = time.monotonic() - step.seconds
+        self.network.train()
+        while (spent := budget.spent(step)) < 1:
+            for group in self.optimizer.param_groups:
+                group["lr"] = group["peak"] * self._schedule.factor(spent)
+            batch = batch_at(step.steps)
+            with self._hardware.autocast():
+                maps = self.network(batch.inputs)
+            loss = self._loss(maps, batch.targets)
+            if not math.isfinite(value := loss.item()):
+                raise DivergedError(f"the loss is {value} at step {step.steps + 1}")
+            self.optimizer.zero_grad()
+            loss.backward()
+            self.optimizer.step()
+            step = Step(step.steps + 1, time.monotonic() - began, value)
+            yield step

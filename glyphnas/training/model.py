@@ -1,25 +1,21 @@
 """A trained model's folder: `model.json` says what it is, and `model.safetensors` holds weights."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from glyphnas.data.pictures import Pixels
-from glyphnas.data.sizing import Sizing
-from glyphnas.detectors.backbone import BackboneChoice
-from glyphnas.detectors.east import Neast
+from glyphnas.detectors.east.network import EastDetector
+from glyphnas.detectors.family import Network
 from glyphnas.errors import InputError
 from glyphnas.files import read_document, stamp, write_json
+from glyphnas.inference.decoding import Maps
 from glyphnas.inference.detector import Detector
-from glyphnas.search_space.architecture import Architecture
-from glyphnas.search_space.documents import architecture_from_json, architecture_to_json
+from glyphnas.training.blueprint import Blueprint
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.tensors import load_tensors, save_tensors
-from glyphnas.training.validation import output_maps
 
 CARD = "model.json"
 WEIGHTS = "model.safetensors"
@@ -27,60 +23,64 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Blueprint:
-    """All that it takes to build the network and feed it."""
+class Card:
+    """`thresholds` has one for each of the blueprint's exits. `training` says how it went."""
 
-    architecture: Architecture
-    backbone: BackboneChoice
-    frozen: int
-    sizing: Sizing
-
-    def build(self, pretrained: bool) -> Neast:
-        network = Neast(self.architecture, self.backbone, pretrained)
-        network.backbone.freeze(self.frozen)
-        return network
+    blueprint: Blueprint
+    thresholds: list[float]
+    training: dict[str, Any]
 
 
-def save_model(
-    folder: Path, network: Neast, blueprint: Blueprint, threshold: float, training: dict[str, Any]
-) -> None:
+def save_model(folder: Path, network: Network, card: Card) -> None:
     """The card comes last, so a folder that has one is complete."""
     save_tensors(folder / WEIGHTS, "weights", network.state_dict())
-    card = {
-        "model": "neast",
-        "architecture": architecture_to_json(blueprint.architecture),
-        "backbone": asdict(blueprint.backbone),
-        "frozen": blueprint.frozen,
-        "sizing": asdict(blueprint.sizing),
-        "threshold": threshold,
-        "training": training,
-    }
-    write_json(folder / CARD, stamp("model", VERSION) | card)
+    results = {"thresholds": card.thresholds, "training": card.training}
+    write_json(folder / CARD, stamp("model", VERSION) | card.blueprint.to_json() | results)
 
 
-def read_card(folder: Path) -> dict[str, Any]:
-    if not (folder / CARD).is_file():
+def read_card(folder: Path) -> Card:
+    if not (path := folder / CARD).is_file():
         raise InputError(f"{folder}: not a model: expected the folder that `glyphnas train` wrote")
-    return read_document(folder / CARD, "model", VERSION)
-
-
-def load_detector(folder: Path, hardware: Hardware) -> Detector:
-    card = read_card(folder)
+    document = read_document(path, "model", VERSION)
     try:
-        architecture = architecture_from_json(card["architecture"], folder / CARD)
-        choice, sizing = BackboneChoice(**card["backbone"]), Sizing(**card["sizing"])
-        network = Blueprint(architecture, choice, card["frozen"], sizing).build(pretrained=False)
-        threshold = float(card["threshold"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{folder / CARD}: damaged: {error!r}") from None
+        thresholds = [float(threshold) for threshold in document["thresholds"]]
+        return Card(Blueprint.from_json(document, path), thresholds, document["training"])
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: damaged: {error!r}") from None
+
+
+def load_network(folder: Path, blueprint: Blueprint) -> Network:
+    network = blueprint.build(pretrained=False)
     try:
         network.load_state_dict(load_tensors(folder / WEIGHTS, "weights")[0])
     except RuntimeError:
-        raise InputError(f"{folder / WEIGHTS}: holds another network than {CARD} says") from None
+        raise InputError(f"{folder / WEIGHTS}: holds the weights of another network") from None
+    return network
+
+
+def load_detector(folder: Path, hardware: Hardware, exit: int | None = None) -> Detector:
+    card = read_card(folder)
+    thresholds = dict(zip(card.blueprint.exits, card.thresholds, strict=False))
+    exit = max(thresholds) if exit is None else exit
+    if exit not in thresholds:
+        raise InputError(
+            f"{folder}: has no head after repeat {exit}, only after {list(thresholds)}"
+        )
+    network = load_network(folder, card.blueprint)
+    return as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
+
+
+def as_detector(
+    network: Network, blueprint: Blueprint, hardware: Hardware, exit: int, threshold: float
+) -> Detector:
+    """Takes the network over: its backbone is folded, and can no longer train."""
     network.backbone.freeze()
     network = hardware.place(network.eval())
+    if isinstance(network.detector, EastDetector):
+        network.detector.exit = exit
 
-    def run(pixels: Pixels) -> NDArray[np.float32]:
-        return output_maps(network, torch.from_numpy(pixels)[None].to(hardware.device), hardware)
+    def run(pixels: Pixels) -> Maps:
+        return hardware.maps(network, torch.from_numpy(pixels)[None].to(hardware.device))
 
-    return Detector(run, architecture.frame.strides, sizing, threshold)
+    family = blueprint.family
+    return Detector(run, family.decoder, family.strides[-1], blueprint.sizing, threshold)

@@ -7,18 +7,18 @@ from random import Random
 
 import torch
 
-from glyphnas.detectors.east import FeatureDetector
-from glyphnas.detectors.pyramid import Pyramid
+from glyphnas.detectors.east.family import East
+from glyphnas.detectors.necks.pyramid import MergingCells
 from glyphnas.search_space.graph import canonical_graph
 from glyphnas.search_space.space import Space
 from glyphnas.training.features import FeatureCache
 from glyphnas.training.hardware import Hardware
-from glyphnas.training.loop import Batch, Budget, Step, adamw, fit
+from glyphnas.training.loop import Batch, Budget, Learner, Step
+from glyphnas.training.schedule import Schedule
 from glyphnas.training.tensors import save_tensors
 
 KIND = "shared-weights"
-RATE = 1e-2
-WEIGHT_DECAY = 0.01
+SCHEDULE = Schedule(rate=1e-2, weight_decay=0.01)
 
 
 def train_shared_weights(
@@ -36,18 +36,20 @@ def train_shared_weights(
     """
     torch.manual_seed(seed)
     random, frame = Random(seed), space.frame
-    slots = product(range(space.intermediate + frame.levels), range(frame.levels))
-    pyramid = Pyramid(frame, cache.channels, (), slots)
-    network = hardware.place(FeatureDetector(pyramid))
+    slots = list(product(range(space.intermediate + frame.levels), range(frame.levels)))
+    repeats = [MergingCells(frame.width, (), slots) for _ in range(frame.repeats)]
+    family = East(space.build(space.sample(random)))
+    network = family.build(cache.channels)
+    network.neck.repeats = torch.nn.ModuleList(repeats)
 
     def rewired_batch(step: int) -> Batch:
-        pyramid.graph = canonical_graph(space.build(space.sample(random)))
+        graph = canonical_graph(space.build(space.sample(random)))
+        for cells in repeats:
+            cells.graph = graph
         return cache.batch(seed, step)
 
-    step = Step()
-    for step in fit(
-        network, adamw([(network, RATE)], WEIGHT_DECAY), rewired_batch, budget, hardware
-    ):
+    learner, step = Learner(hardware.place(network), family.loss, SCHEDULE, hardware), Step()
+    for step in learner.fit(rewired_batch, budget):
         report(budget.spent(step))
     save_tensors(path, KIND, network.state_dict())
     return step.steps

@@ -1,42 +1,59 @@
 import math
 
-import numpy as np
 import pytest
 import torch
 
-from glyphnas.data.crops import Crop
-from glyphnas.detectors.losses import east_loss, geometry_loss, giou_loss
-from glyphnas.detectors.targets import east_targets
+from glyphnas.detectors.east import losses
+from glyphnas.detectors.yolo.losses import yolo_loss
+
+LN2, LN3 = math.log(2), math.log(3)
 
 
-def test_giou_matches_a_value_worked_out_by_hand():
+@pytest.mark.parametrize(("kind", "expected"), [("giou", 1 - (4 / 12 - 4 / 16)), ("iou", LN3)])
+def test_overlap_losses_match_values_worked_out_by_hand(kind, expected):
     # 2×4 against 4×2 about one point: intersection 4, union 12, hull 16.
-    loss = giou_loss(torch.tensor([[2.0, 1, 2, 1]]), torch.tensor([[1.0, 2, 1, 2]]))
-    assert loss.item() == pytest.approx(1 - (4 / 12 - 4 / 16))
-
-
-def test_a_box_read_a_quarter_turn_away_costs_nothing():
-    target = torch.tensor([[1, 2.0, 30, 5, 11, math.radians(44), 1]])
-    turned = torch.tensor([[0, *map(math.log, [11, 2, 30, 5]), math.radians(-46)]])
-    assert geometry_loss(turned, target).item() == pytest.approx(0, abs=1e-5)
+    loss = losses.overlap_loss(torch.tensor([[2.0, 1, 2, 1]]), torch.tensor([[1.0, 2, 1, 2]]), kind)
+    assert loss.item() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
-    ("quads", "ignored"),
+    ("kind", "expected"),
     [
-        ([], []),
-        ([[[0, 0], [64, 0], [64, 64], [0, 64]]], [True]),
-        ([[[9, 9], [9, 9], [9, 9], [9, 9]]], [False]),
-        ([[[9, 9], [40, 9], [40, 9], [9, 9]]], [False]),
-        ([[[9, 9], [40, 9], [40, 30], [40, 30]]], [False]),
+        ("balanced", 2 / 3 * math.log(4 / 3) + 1 / 3 * 2 * LN2),
+        ("focal", 0.25 / 16 * math.log(4 / 3) + 2 * 0.75 / 4 * LN2),
+        ("dice", 1 - 2.5 / 3.75 + (math.log(4 / 3) + 2 * LN2) / 4),
     ],
-    ids=["no text", "only ###", "a point", "a line", "a repeated corner"],
 )
-def test_odd_labels_give_a_finite_loss_and_gradient(quads, ignored):
-    quads = np.array(quads, np.float32).reshape(-1, 4, 2)
-    crop = Crop(np.zeros((64, 64, 3), np.uint8), quads, np.array(ignored, bool))
-    maps = torch.zeros(1, 16, 16, 6, requires_grad=True)
-    loss = east_loss(maps, east_targets([crop], 4))
-    loss.backward()
-    assert loss.isfinite() and maps.grad.isfinite().all()
-    assert bool(maps.grad.any()) != any(ignored)
+def test_score_losses_match_values_worked_out_by_hand(kind, expected):
+    # Text scored 3/4, two background cells scored 1/2, and an ignored cell.
+    cells = torch.tensor([[LN3, 0, 0, 9], [1, 0, 0, 0], [1, 1, 1, 0]])
+    assert losses.SCORE_LOSSES[kind](*cells).item() == pytest.approx(expected)
+
+
+def test_the_angle_costs_ten_times_one_minus_its_cosine():
+    loss = losses.rbox_loss(
+        torch.tensor([[0, 0, 0, 0, 0.3]]), torch.tensor([[1.0] * 4 + [0]]), "iou"
+    )
+    assert loss.item() == pytest.approx(10 * (1 - math.cos(0.3)), rel=1e-4)
+
+
+def test_a_box_read_a_quarter_turn_away_costs_nothing():
+    target = torch.tensor([[2.0, 30, 5, 11, math.radians(44)]])
+    turned = torch.tensor([[*map(math.log, [11, 2, 30, 5]), math.radians(-46)]])
+    assert losses.rbox_loss(turned, target, "giou").item() == pytest.approx(0, abs=1e-5)
+
+
+def test_the_quad_loss_takes_the_best_corner_order():
+    target = torch.tensor([[0.0, 0, 40, 0, 40, 10, 0, 10]])
+    predicted = target.roll(4, 1) + torch.tensor([3, 0.5, 0, 0, 0, 0, 0, 0])
+    assert losses.quad_loss(predicted, target).item() == pytest.approx((2.5 + 0.125) / 8 / 10)
+
+
+def test_the_yolo_loss_matches_a_value_worked_out_by_hand():
+    # Two anchors. The first predicts itself, 40×10; its word lies 12 to the right: RDIoU 0.4871.
+    maps = torch.zeros(1, 1, 1, 2, 7)
+    maps[0, 0, 0, 0, 5] = LN3
+    match = torch.tensor([[0, 0, 0, 0, 12 / 40, 0, 0, 0, 0, 0, 0, 40, 10, 0, 1.5, 1]])
+    loss = yolo_loss([maps], [torch.tensor([[[[False, True]]]]), match], box_weight=1)
+    confidence = 0.4871 * math.log(4 / 3) + (1 - 0.4871) * math.log(4) + LN2
+    assert loss.item() == pytest.approx(1.5 * 0.3**2 + confidence + LN2, abs=1e-3)

@@ -4,9 +4,9 @@ from random import Random
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from glyphnas.detectors.east import FeatureDetector
+from glyphnas.detectors.east.family import East
 from glyphnas.detectors.layers import ConvNorm
-from glyphnas.detectors.pyramid import Pyramid
+from glyphnas.detectors.necks.pyramid import pyramid as build
 from glyphnas.search_space.architecture import Architecture, Frame, MergingCell, Operation
 from glyphnas.search_space.cost import pyramid_cost
 from glyphnas.search_space.documents import load_architecture
@@ -24,8 +24,8 @@ def test_every_parameter_of_200_sampled_pyramids_gets_a_gradient():
     random, inputs = Random(0), features(128, 64)
     for count in range(200):
         space = Space(Frame(width=4, repeats=1 + count % 10 // 9), intermediate=count % 4)
-        network = FeatureDetector(Pyramid.of(space.build(space.sample(random)), [4, 4, 4]))
-        maps = network(inputs)
+        network = East(space.build(space.sample(random))).build([4, 4, 4])
+        (maps,) = network(inputs)
         (maps * torch.randn_like(maps)).sum().backward()
         dead = [n for n, p in network.named_parameters() if p.grad is None or not p.grad.any()]
         assert dead == []
@@ -33,12 +33,12 @@ def test_every_parameter_of_200_sampled_pyramids_gets_a_gradient():
 
 def test_cells_merge_as_the_method_says():
     cells = MergingCell((0, 1), 0, POOL), MergingCell((0, 2), 1, SUM)
-    pyramid = Pyramid.of(Architecture(Frame((4, 8), width=1), cells), [1, 1])
+    pyramid = build(Architecture(Frame((4, 8), width=1), cells), [1, 1])
     for name, module in list(pyramid.named_modules()):
         if isinstance(module, ConvNorm):
             pyramid.set_submodule(name, torch.nn.Identity())
     fine, coarse = torch.tensor([[[[1.0, 2, -9, 0], [0, 1, 2, 3]]]]), torch.tensor([[[[-1.0, 2]]]])
-    first, second = pyramid([fine, coarse])
+    ((first, second),) = pyramid([fine, coarse])
     gate = torch.tensor(2.0).sigmoid()
     expected = (torch.tensor([-1.0, -1, 2, 2]) + fine * gate).relu()
     torch.testing.assert_close(first, expected)
@@ -52,23 +52,21 @@ def test_two_spellings_of_one_network_share_weights_and_outputs():
         [(1, 0, 1, POOL), (1, 0, 0, SUM), (3, 2, 0, SUM), (4, 2, 1, SUM)],
     ]
     first, second = (
-        Pyramid.of(
-            Architecture(Frame((4, 8)), tuple(MergingCell(c[:2], *c[2:]) for c in cells)), [4, 4]
-        )
+        build(Architecture(Frame((4, 8)), tuple(MergingCell(c[:2], *c[2:]) for c in cells)), [4, 4])
         for cells in spellings
     )
     second.load_state_dict(first.state_dict())
     inputs = features(32, 32, levels=2)
-    torch.testing.assert_close(first(inputs), second(inputs))
+    torch.testing.assert_close(list(first(inputs)), list(second(inputs)))
 
 
 def test_the_stated_cost_is_what_torch_counts():
     published = load_architecture("nas-fpn")
     architecture = replace(published, frame=Frame(width=24, repeats=2))
     with torch.device("meta"):
-        pyramid = Pyramid.of(architecture, [4, 4, 4])
+        pyramid = build(architecture, [4, 4, 4])
         with FlopCounterMode(display=False) as counter:
-            pyramid(features(1280, 2880))  # two pictures of four times 720p
+            list(pyramid(features(1280, 2880)))  # two pictures of four times 720p
     laterals = sum(2 * 4 * 24 * 2 * 1280 * 2880 // stride**2 for stride in (4, 8, 16))
     cost = pyramid_cost(architecture)
     assert cost.flops == (counter.get_total_flops() - laterals) / 8

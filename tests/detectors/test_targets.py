@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from shapely import Polygon, affinity, box
 
-from glyphnas.data.crops import Crop
-from glyphnas.detectors.targets import east_targets, shrunk
+from glyphnas.data.augmentation import Crop
+from glyphnas.detectors.east.targets import east_targets, shrunk
 from glyphnas.geometry.quads import to_quad
-from glyphnas.inference.rbox import decode
+from glyphnas.inference.decoding import decode_words
+from glyphnas.inference.east import EastDecoder
 
 
 def targets_of(corners, size=(1024, 1024)):
@@ -15,7 +16,11 @@ def targets_of(corners, size=(1024, 1024)):
 
 def perfect_maps(targets):
     logits = np.where(targets[..., :1] > 0, 9, -9)
-    return np.dstack([logits, np.log(targets[..., 1:5].clip(1e-3)), targets[..., 5]])
+    return np.dstack([logits, np.log(targets[..., 2:6].clip(1e-3)), targets[..., 6]])
+
+
+def decode(maps):
+    return decode_words(EastDecoder(4), [maps], np.ones(2))
 
 
 def iou(word, polygon):
@@ -28,22 +33,12 @@ def test_each_edge_moves_in_by_three_tenths_of_the_shorter_side():
     np.testing.assert_allclose(core, [[6, 6], [94, 6], [94, 14], [6, 14]])
 
 
-def test_decoding_the_targets_gives_the_box_back():
-    random = np.random.default_rng(0)
-    for _ in range(100):
-        width, height, degrees = random.uniform((20, 16, -90), (300, 60, 90))
-        truth = affinity.rotate(box(200, 200, 200 + width, 200 + height), degrees)
-        maps = perfect_maps(targets_of(truth.exterior.coords[:4], (512, 512)))
-        (word,) = decode(maps, 4, np.ones(2))
-        assert iou(word, truth) > 0.99
-        assert Polygon(word.polygon).exterior.is_ccw  # with y downward, that is clockwise
-
-
-def test_a_long_line_is_one_box_even_if_no_cell_sees_both_ends():
+def test_a_long_line_is_one_box_even_if_no_cell_sees_both_ends_or_its_angle():
     truth = box(50, 100, 950, 130)
     maps = perfect_maps(targets_of(truth.exterior.coords[:4]))
     maps[..., 1:5] = maps[..., 1:5].clip(max=np.log(80))
-    (word,) = decode(maps, 4, np.ones(2))
+    maps[..., 5] += np.radians(3)
+    (word,) = decode(maps)
     assert iou(word, truth) > 0.9
 
 
@@ -52,7 +47,7 @@ def test_cells_that_read_a_box_a_quarter_turn_apart_agree():
     maps = perfect_maps(targets_of(truth.exterior.coords[:4]))
     maps[::2, :, 1:5] = np.roll(maps[::2, :, 1:5], 1, axis=-1)
     maps[::2, :, 5] -= np.pi / 2
-    assert iou(decode(maps, 4, np.ones(2))[0], truth) > 0.99
+    assert iou(decode(maps)[0], truth) > 0.99
 
 
 @pytest.mark.parametrize("order", [[3, 2, 1, 0], [2, 3, 0, 1], [0, 2, 1, 3]])

@@ -18,7 +18,7 @@ from mlflow import MlflowClient
 
 import glyphnas
 from glyphnas import InputError
-from glyphnas.experiments.tracking import tracking_uri
+from glyphnas.experiments.store import tracking_uri
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.search_space.graph import architecture_id
 
@@ -109,7 +109,7 @@ def test_a_killed_search_resumes_and_ctrl_c_stops_it_cleanly(scenes, copy):
         arguments = command(scenes, copy, 10_000)
         with psutil.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as process:
             try:
-                wait_for(lambda enough=len(kept) + 2: len(finished(copy)) >= enough)
+                wait_for(lambda kept=kept: len(finished(copy)) >= len(kept) + 2)
                 with pytest.raises(InputError, match="another glyphnas process"):
                     glyphnas.search(scenes, out=copy, children=10_000, **TINY)
                 family = process.children(recursive=True)
@@ -205,4 +205,5 @@ def test_a_search_and_a_training_run_work_from_a_labelling_tools_folder(scenes, 
     standings = glyphnas.search(data, out=out, children=2, workers=0, **TINY)
     trained = glyphnas.train(data, arch=out / "best.json", out=tmp_path / "model", steps=2)
     assert standings.history.best.reward > 0.5
-    assert trained.architecture == standings.history.best.id
+    card = json.loads((trained.model / "model.json").read_text())
+    assert card["architecture"]["id"] == standings.history.best.id

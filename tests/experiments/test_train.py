@@ -2,9 +2,13 @@ import json
 import shutil
 
 import pytest
+from mlflow import MlflowClient
 
 import glyphnas
-from glyphnas import InputError, Progress
+from glyphnas import GlyphnasError, InputError, Progress
+from glyphnas.data.pictures import read_picture
+from glyphnas.experiments.store import tracking_uri
+from glyphnas.training.tensors import load_tensors
 
 
 class Interrupting(Progress):
@@ -19,19 +23,62 @@ def test_a_briefly_trained_model_finds_words_that_it_has_not_seen(scenes, model)
 
 def test_the_stored_threshold_gives_the_stated_validation_score(scenes, model):
     card = json.loads((model / "model.json").read_text())
-    assert glyphnas.load(model).threshold == card["threshold"]
+    assert glyphnas.load(model).threshold == card["thresholds"][0]
     scored = glyphnas.evaluate(scenes, model, split="validation").to_json()
     assert scored["f"] == pytest.approx(card["training"]["validation"]["f"], abs=0.05)
 
 
-def test_an_interrupted_run_resumes_to_the_very_same_weights(scenes, tmp_path):
-    glyphnas.train(scenes, out=tmp_path / "whole", steps=4, device="cpu")
+def recipe(tmp_path, text):
+    (tmp_path / "recipe.yaml").write_text(f"batch: 2\n{text}")
+    return tmp_path / "recipe.yaml"
+
+
+@pytest.mark.parametrize(
+    ("model", "text"), [("east", ""), ("r-yolo", "average: 0.9\nschedule: {optimizer: sgd}")]
+)
+def test_an_interrupted_run_resumes_to_the_very_same_weights(scenes, tmp_path, model, text):
+    options = {"model": model, "recipe": recipe(tmp_path, text), "steps": 4, "device": "cpu"}
+    glyphnas.train(scenes, out=tmp_path / "whole", **options)
     with pytest.raises(KeyboardInterrupt):
-        glyphnas.train(scenes, out=tmp_path / "cut", steps=4, device="cpu", progress=Interrupting())
+        glyphnas.train(scenes, out=tmp_path / "cut", progress=Interrupting(), **options)
     assert (tmp_path / "cut" / "checkpoint.safetensors").exists()
-    glyphnas.train(scenes, out=tmp_path / "cut", steps=4, device="cpu")
+    glyphnas.train(scenes, out=tmp_path / "cut", **options)
     whole, cut = ((tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "cut"))
     assert whole == cut
+
+
+def test_curves_and_samples_are_in_the_folder_and_in_mlflow(model):
+    client = MlflowClient(tracking_uri(model))
+    (run,) = client.search_runs([client.get_experiment_by_name("glyphnas").experiment_id])
+    losses = [point.value for point in client.get_metric_history(run.info.run_id, "loss")]
+    assert losses[-1] < losses[0] / 2 and len(client.get_metric_history(run.info.run_id, "f")) == 4
+    assert {"curves.png", "1.jpg"} < {a.path for a in client.list_artifacts(run.info.run_id)}
+    assert (model / "curves.png").exists() and (model / "samples" / "1.jpg").exists()
+
+
+def test_fine_tuning_starts_from_the_saved_weights(scenes, model, tmp_path):
+    assert glyphnas.train(scenes, out=tmp_path, start_from=model, steps=1).validation["f"] > 0.6
+
+
+def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path):
+    text = "repeats: 2\neast: {anytime: true}"
+    model = glyphnas.train(
+        scenes, out=tmp_path / "m", recipe=recipe(tmp_path, text), steps=60
+    ).model
+    pixels = read_picture(scenes / "test" / "img_1.jpg")
+    early, late = (glyphnas.load(model, exit=n).candidates(pixels) for n in (1, 2))
+    assert early and late and early[0].score != late[0].score
+    with pytest.raises(InputError, match="no head after repeat 3"):
+        glyphnas.load(model, exit=3)
+
+
+def test_a_nan_loss_stops_the_run_and_leaves_a_good_checkpoint(scenes, tmp_path, monkeypatch):
+    monkeypatch.setattr("glyphnas.training.full.CHECKPOINT_SECONDS", 0)
+    wild = recipe(tmp_path, "schedule: {optimizer: sgd, rate: 1e30}")
+    with pytest.raises(GlyphnasError, match=r"the loss is (nan|inf) at step"):
+        glyphnas.train(scenes, out=tmp_path / "m", recipe=wild, steps=50)
+    tensors, _ = load_tensors(tmp_path / "m" / "checkpoint.safetensors", "checkpoint")
+    assert all(tensor.isfinite().all() for tensor in tensors.values())
 
 
 def test_the_test_split_has_no_say_and_a_finished_model_is_kept(scenes, model, tmp_path):

@@ -48,7 +48,7 @@ def test_fp32_gives_about_the_same_reward(nursery, monkeypatch):
 
 def test_a_nan_loss_is_a_failed_result_with_its_cause(nursery, tmp_path):
     tensors, _ = load_tensors(nursery.shared_weights, KIND)
-    poisoned = tensors | {"head.predict.bias": torch.full((6,), math.nan)}
+    poisoned = tensors | {"heads.1.predict.bias": torch.full((6,), math.nan)}
     save_tensors(tmp_path / "nan", KIND, poisoned)
     result = Worker(replace(nursery, shared_weights=tmp_path / "nan")).run(job(0))
     assert result.reward is None and "the loss is nan at step 1" in result.cause

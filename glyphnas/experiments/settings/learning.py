@@ -1,6 +1,7 @@
 """The settings that every command which learns from labelled pictures has."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from glyphnas.errors import InputError
 
@@ -9,7 +10,8 @@ from glyphnas.errors import InputError
 class LearningSettings:
     """
     Args:
-        backbone: A timm model. Default: resnet18.a1_in1k.
+        backbone: A timm model, or pvanet. Default: the recipe's, resnet18.a1_in1k.
+        backbone_weights: hub, none, or a safetensors file.
         device: auto, cpu or cuda.
         seed: Fixes what is random.
         format: The labels' format, where more than one fits.
@@ -17,6 +19,7 @@ class LearningSettings:
     """
 
     backbone: str | None = None
+    backbone_weights: str | Path | None = None
     device: str = "auto"
     seed: int = 0
     format: str | None = None

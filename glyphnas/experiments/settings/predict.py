@@ -14,6 +14,7 @@ class PredictSettings:
         draw: Also write each picture with its boxes, under drawn/.
         crops: Also write each word, upright, under crops/.
         overwrite: Replace files in the folder that differ from the new ones.
+        exit: Stop an anytime model after this many repeats of its pyramid.
         device: auto, cpu or cuda.
     """
 
@@ -25,4 +26,5 @@ class PredictSettings:
     draw: bool = False
     crops: bool = False
     overwrite: bool = False
+    exit: int | None = None
     device: str = "auto"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class UiSettings:
-    """Serve MLflow's pages for a search, on this machine only, until Ctrl-C.
+    """Serve MLflow's pages for a search or a model, on this machine only, until Ctrl-C.
 
     Args:
-        folder: The search's folder.
+        folder: Its folder.
         port: The port on 127.0.0.1.
         browser: Open the pages in a browser.
     """

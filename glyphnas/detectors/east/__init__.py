@@ -1,0 +1,1 @@
+"""EAST and NEAST: a score and a box at every cell."""

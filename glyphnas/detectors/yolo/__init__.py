@@ -1,0 +1,1 @@
+"""R-YOLO: YOLOv4 with rotated anchors."""

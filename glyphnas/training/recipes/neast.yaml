@@ -1,0 +1,12 @@
+# Each recipe lists its changes to the defaults in recipe.py.
+default: {}
+
+paper:
+  backbone: {name: resnet50.a1_in1k, deepest: 32, frozen: 0}
+  width: 256
+  repeats: 7
+  east: {score_loss: focal, box_loss: giou, decoder: lanms}
+  crops: {width: 512, height: 512}
+  batch: 16
+  schedule: {rate: 0.001, backbone_rate: 0.001, weight_decay: 0, decay: exponential}
+  steps: 100000

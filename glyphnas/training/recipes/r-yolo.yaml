@@ -1,0 +1,10 @@
+default: {}
+
+paper:
+  backbone: {name: cspdarknet53.ra_in1k, deepest: 32, frozen: 0, activation: mish}
+  yolo: {widths: [64, 128, 256, 512], depth: 2, anchors: paper, dense: false, box_weight: 1}
+  word_height: 13  # about 512² for a picture of ICDAR 2015
+  crops: {width: 512, height: 512, quarter_turns: 0.5, flips: 0.5, noise: 8, mosaic: 0.5}
+  batch: 4
+  schedule: {optimizer: sgd, rate: 0.001, backbone_rate: 0.001, weight_decay: 0.0005, decay: steps}
+  steps: 50000
