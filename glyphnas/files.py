@@ -85,6 +85,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # a full disk names no file, and other faults the temporary one
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -24,20 +24,13 @@ def silence_libraries() -> None:
 
 
 @contextmanager
-def private_ray(home: Path) -> Iterator[None]:
-    """The environment in which to start an embedded Ray.
-
-    Even with statistics off, Ray asks three clouds' metadata addresses where it runs, unless a
-    cluster file in its home says so. A fresh token keeps the machine's other users out.
-    """
+def private_ray() -> Iterator[None]:
+    """The environment of an embedded Ray. A fresh token keeps the machine's other users out."""
     from ray._private import ray_constants
 
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     # Ray reads RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER once, on import, which may have been long ago.
     listens_outside, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
     changes = {
-        "HOME": str(home),
-        "PYTHONUSERBASE": site.getuserbase(),
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": _token(),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -47,6 +40,16 @@ def private_ray(home: Path) -> Iterator[None]:
             yield
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = listens_outside
+
+
+def incurious_home(folder: Path) -> dict[str, str]:
+    """Makes `folder` a home in which to start Ray, and returns the variables that say so.
+
+    Even with statistics off, Ray asks three clouds' metadata addresses where it runs, unless a
+    cluster file in its home says so.
+    """
+    (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}
 
 
 @cache

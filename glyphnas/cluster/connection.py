@@ -15,7 +15,7 @@ from typing import Any
 import ray
 
 from glyphnas.errors import GlyphnasError, InputError
-from glyphnas.offline import private_ray
+from glyphnas.offline import environment, incurious_home, private_ray
 
 WORKER_BYTES = 2**30
 OBJECT_STORE_BYTES = 100 * 2**20  # only jobs and results pass through it
@@ -41,6 +41,7 @@ def connected(address: str | None) -> Iterator[None]:
         yield
         return
     options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    home: dict[str, str] = {}
     with ExitStack() as stack:
         if address:
             _check_reachable(address)
@@ -56,10 +57,12 @@ def connected(address: str | None) -> Iterator[None]:
                 "runtime_env": {"env_vars": {"HOME": str(Path.home())}},
                 "_temp_dir": folder,
             }
-            stack.enter_context(private_ray(Path(folder)))
+            home = incurious_home(Path(folder))
+            stack.enter_context(private_ray())
         stack.callback(ray.shutdown)
         try:
-            _init_keeping_signals(options)
+            with environment(home):
+                _init_keeping_signals(options)
         except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
             raise GlyphnasError(f"Ray at {address or 'this machine'}: {error}") from None
         yield

@@ -47,12 +47,13 @@ class Curve:
         """The threshold with the highest F, and the score there.
 
         It lies midway to the next lower score, where a small shift of the scores changes least.
-        Below the lowest score there is no evidence, so that one is its own threshold.
+        If every detection is worth keeping, so is any that is more likely text than not.
         """
         if not len(self.scores):
             return 0.5, Score(0, 0, self.truths, 0)
         precision, recall = self.precision, self.recall
         index = int(np.argmax(precision * recall / np.maximum(precision + recall, 1e-12)))
         threshold = float(self.scores[index : index + 2].mean())
+        threshold = min(threshold, 0.5) if index == len(self.scores) - 1 else threshold
         matched, correct = self.matched[index].item(), self.correct[index].item()
         return threshold, Score(matched, int(self.detections[index]), self.truths, correct)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from glyphnas.data.limits import MAX_WORDS
 from glyphnas.data.records import Word
 
-MAX_WORDS = 2000
 MAX_LOGARITHM = 9.0  # of a size in a map, which keeps an untrained network's boxes finite
 
 Maps = Sequence[NDArray[np.floating]]

@@ -13,8 +13,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from glyphnas.data.limits import MAX_WORDS
 from glyphnas.geometry.rotated import corners_about
-from glyphnas.inference.decoding import MAX_LOGARITHM, MAX_WORDS, Maps, sigmoid
+from glyphnas.inference.decoding import MAX_LOGARITHM, Maps, sigmoid
 from glyphnas.inference.regions import support, vote_by_region
 
 Floats = NDArray[np.floating]

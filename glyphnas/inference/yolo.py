@@ -10,8 +10,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from glyphnas.data.limits import MAX_WORDS
 from glyphnas.geometry.rotated import QUARTER_TURN, box_corners
-from glyphnas.inference.decoding import MAX_LOGARITHM, MAX_WORDS, Maps, sigmoid
+from glyphnas.inference.decoding import MAX_LOGARITHM, Maps, sigmoid
 
 Floats = NDArray[np.floating]
 CONFIDENCE, CLASS = 5, 6

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from glyphnas.training.loop import Step
+from glyphnas.training.loop import DivergedError, Step
 from glyphnas.training.tensors import load_tensors, save_tensors
 
 KIND = "checkpoint"
@@ -17,6 +17,8 @@ def save_checkpoint(
     path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: Step, curves: Curves
 ) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+    if not all(value.isfinite().all() for value in tensors.values()):
+        raise DivergedError(f"the weights are no longer numbers at step {step.steps}")
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in state.items()}
     save_tensors(path, KIND, tensors, step=step._asdict(), curves=curves)

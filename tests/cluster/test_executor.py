@@ -38,7 +38,7 @@ def test_workers_outlive_children_that_kill_or_hang_them(cluster, tmp_path):
     assert results[FINE].reward == results[DIES_ONCE].reward == 1
     assert results[DIES].reward is None and "died twice" in results[DIES].cause
     assert results[HANGS].reward is None and "hung" in results[HANGS].cause
-    assert results[FINE].cause == HOME
+    assert results[FINE].cause == os.environ["HOME"] == HOME
 
 
 def test_more_workers_than_cores_share_them(cluster):
