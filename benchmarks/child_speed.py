@@ -3,14 +3,15 @@
     python benchmarks/child_speed.py DATA
 
 The plain way trains the same detector on the same crops in fp32, with the backbone in the loop.
-Its crops are cut beforehand, so neither side pays for a data loader.
+Its crops are cut beforehand, so neither side pays for a data loader. A child's reward costs its
+100 steps and its scoring; the plain way's costs 400 steps, worked out from six, and no scoring.
 """
 
 import math
 import sys
 import tempfile
-import time
 from collections import deque
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -21,56 +22,65 @@ import torch
 from glyphnas.data.crops import CropStream
 from glyphnas.data.dataset import open_dataset
 from glyphnas.data.sizing import fit_sizing
-from glyphnas.detectors.backbone import Backbone, BackboneChoice
+from glyphnas.detectors.backbone import Backbone, BackboneChoice, weights_file
 from glyphnas.detectors.east.family import East
 from glyphnas.detectors.east.targets import east_targets
 from glyphnas.detectors.family import Network
-from glyphnas.search_space.documents import load_architecture
-from glyphnas.search_space.space import Space
-from glyphnas.training.child import ChildTrainer, Nursery
-from glyphnas.training.features import BATCH, CROPPING, FeatureCache, FeatureSource
+from glyphnas.nas.jobs import Job
+from glyphnas.nas.worker import Worker
+from glyphnas.search_space.cost import pyramid_cost
+from glyphnas.search_space.documents import load_architecture, load_space
+from glyphnas.training.child import Nursery
+from glyphnas.training.feature_cache import BATCH, FeatureCache
+from glyphnas.training.features import FeatureSource
 from glyphnas.training.hardware import Hardware, find_hardware
 from glyphnas.training.loop import Batch, Budget, Learner
 from glyphnas.training.recipe import Recipe
 from glyphnas.training.schedule import Schedule
 from glyphnas.training.shared_weights import train_shared_weights
 
-CHILD_STEPS, PLAIN_STEPS, PYRAMIDS = 100, 6, 7
+CHILD_STEPS, PLAIN_STEPS, TIMED_STEPS, PYRAMIDS = 100, 400, 6, 7
 
 
 def main(data: Path, scratch: Path) -> None:
-    dataset, space, hardware = open_dataset(data), Space(), find_hardware("cpu")
-    sizing = fit_sizing(dataset.train, Recipe.word_height)
-    choice = BackboneChoice()
+    dataset, space, hardware = open_dataset(data), load_space("text"), find_hardware("cpu")
+    sizing, choice = fit_sizing(dataset.train, Recipe.word_height), BackboneChoice()
     source = FeatureSource(
         dataset.train, dataset.validation, sizing, choice, space.frame.strides, hardware
     )
     entry, weights = source.build(math.inf, lambda _: None), scratch / "shared.safetensors"
     cache = FeatureCache(entry, hardware)
-    train_shared_weights(space, cache, Budget(50), 0, hardware, weights, lambda _: None)
-    trainer = ChildTrainer(Nursery(entry, weights, "cpu"))
-    crops = CropStream(dataset.train, sizing, CROPPING, 0).take(0, BATCH)
+    train_shared_weights(space, cache, Budget(600), 0, hardware, weights, lambda _: None)
+    worker = Worker(Nursery(entry, weights), "cpu")
+    crops = CropStream(dataset.train, sizing, source.cropping, 0).take(0, BATCH)
     batch = Batch(torch.from_numpy(np.stack([c.pixels for c in crops])), [east_targets(crops, 4)])
     fp32 = Hardware(hardware.device, torch.float32)
 
     torch.set_num_threads(1)
-    random, ratios = Random(0), []
-    sampled = [space.build(space.sample(random)) for _ in range(PYRAMIDS - 1)]
-    print("pyramid      child  plain  ratio")
+    random, speeds, costs = Random(0), [], []
+    samples = (space.build(space.sample(random)) for _ in count())
+    sampled = islice((a for a in samples if pyramid_cost(a).flops <= space.max_flops), PYRAMIDS - 1)
+    worker.run(Job(load_architecture("nas-fpn"), CHILD_STEPS, 0))  # maps the cache
+    print("           crops a second       seconds for a reward")
+    print("pyramid    child  plain  ratio  child  plain  ratio")
     for number, architecture in enumerate([load_architecture("nas-fpn"), *sampled]):
         family = East(architecture)
-        plain = Network(Backbone(BackboneChoice(frozen=0), family.strides, True), family)
-        learner = Learner(plain, family.loss, Schedule(), fp32)
-        steps = learner.fit(lambda _: batch, Budget(PLAIN_STEPS + 1))
+        backbone = Backbone(BackboneChoice(frozen=0), family.strides, weights_file(choice))
+        learner = Learner(Network(backbone, family), family.loss, Schedule(), fp32)
+        steps = learner.fit(lambda _: batch, Budget(TIMED_STEPS + 1))
         first, last = next(steps), deque(steps, maxlen=1)[0]  # the first sets the kernels up
-        slow = BATCH * PLAIN_STEPS / (last.seconds - first.seconds)
-        began = time.monotonic()
-        trainer.train(architecture, CHILD_STEPS, seed=0)
-        fast = BATCH * CHILD_STEPS / (time.monotonic() - began)
-        ratios.append(fast / slow)
-        name = f"random {number}" if number else "nas-fpn"
-        print(f"{name:10} {fast:7.0f} {slow:6.1f} {ratios[-1]:6.1f}")
-    print(f"median {median(ratios):.1f}×, from {min(ratios):.1f} to {max(ratios):.1f}")
+        plain_step = (last.seconds - first.seconds) / TIMED_STEPS
+        result = worker.run(Job(architecture, CHILD_STEPS, 0))
+        child_step = (result.seconds - result.scoring) / CHILD_STEPS
+        speeds.append(plain_step / child_step)
+        costs.append(PLAIN_STEPS * plain_step / result.seconds)
+        print(
+            f"{f'random {number}' if number else 'nas-fpn':9} {BATCH / child_step:6.0f} "
+            f"{BATCH / plain_step:6.1f} {speeds[-1]:6.1f} {result.seconds:6.2f} "
+            f"{PLAIN_STEPS * plain_step:6.0f} {costs[-1]:6.0f}"
+        )
+    for name, ratios in (("crops a second", speeds), ("a reward", costs)):
+        print(f"{name}: median {median(ratios):.1f}×, from {min(ratios):.1f} to {max(ratios):.1f}")
 
 
 if __name__ == "__main__":

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.commands import as_function
+from glyphnas.experiments.settings.audit import AuditSettings
 from glyphnas.experiments.settings.check import CheckSettings
+from glyphnas.experiments.settings.compare import CompareSettings
 from glyphnas.experiments.settings.convert import ConvertSettings
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
 from glyphnas.experiments.settings.predict import PredictSettings
 from glyphnas.experiments.settings.search import SearchSettings
 from glyphnas.experiments.settings.show import ShowSettings
+from glyphnas.experiments.settings.submit import SubmitSettings
 from glyphnas.experiments.settings.synth import SynthSettings
 from glyphnas.experiments.settings.train import TrainSettings
 from glyphnas.experiments.settings.ui import UiSettings
@@ -26,13 +29,16 @@ __all__ = [
     "GlyphnasError",
     "InputError",
     "Progress",
+    "audit",
     "check",
+    "compare",
     "convert",
     "evaluate",
     "load",
     "predict",
     "search",
     "show",
+    "submit",
     "synth",
     "train",
     "ui",
@@ -42,6 +48,9 @@ search = as_function(SearchSettings)
 train = as_function(TrainSettings)
 predict = as_function(PredictSettings)
 evaluate = as_function(EvaluateSettings)
+compare = as_function(CompareSettings)
+audit = as_function(AuditSettings)
+submit = as_function(SubmitSettings)
 show = as_function(ShowSettings)
 ui = as_function(UiSettings)
 check = as_function(CheckSettings)

@@ -13,12 +13,15 @@ from cyclopts import App, CycloptsError, Parameter, config
 from glyphnas.cli.display import display
 from glyphnas.errors import GlyphnasError
 from glyphnas.experiments.commands import command_name, run_command
+from glyphnas.experiments.settings.audit import AuditSettings
 from glyphnas.experiments.settings.check import CheckSettings
+from glyphnas.experiments.settings.compare import CompareSettings
 from glyphnas.experiments.settings.convert import ConvertSettings
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
 from glyphnas.experiments.settings.predict import PredictSettings
 from glyphnas.experiments.settings.search import SearchSettings
 from glyphnas.experiments.settings.show import ShowSettings
+from glyphnas.experiments.settings.submit import SubmitSettings
 from glyphnas.experiments.settings.synth import SynthSettings
 from glyphnas.experiments.settings.train import TrainSettings
 from glyphnas.experiments.settings.ui import UiSettings
@@ -29,6 +32,9 @@ COMMANDS = (
     TrainSettings,
     PredictSettings,
     EvaluateSettings,
+    CompareSettings,
+    AuditSettings,
+    SubmitSettings,
     ShowSettings,
     UiSettings,
 )

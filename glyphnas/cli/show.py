@@ -1,6 +1,7 @@
+from glyphnas.cli.tables import columns
 from glyphnas.experiments.settings.durations import format_duration
 from glyphnas.experiments.show import ShownArchitecture
-from glyphnas.experiments.standings import Standings
+from glyphnas.experiments.standings import Standings, role
 from glyphnas.search_space.architecture import Architecture
 from glyphnas.search_space.cost import pyramid_cost
 from glyphnas.search_space.graph import architecture_id, wire
@@ -15,21 +16,25 @@ def present(outcome: Standings | ShownArchitecture) -> str:
 
 
 def present_standings(standings: Standings) -> str:
-    history, failed = standings.history, standings.failed
+    history, failures = standings.history, standings.failures
     state = f"Stopped: {history.stopped}." if history.stopped else "Running or interrupted."
-    lines = [
-        f"{len(history.finished)} children ({len(failed)} failed) "
-        f"in {format_duration(history.seconds)}. {state}",
-        "",
-        "rank  id            reward  GFLOPs  child",
+    parts = [
+        f"{len(history.screened)} children in {format_duration(history.seconds)}, "
+        f"{len(failures)} failed trainings. {state}"
     ]
-    for rank, child in enumerate(standings.ranking, 1):
+    rows: list[tuple[object, ...]] = [("rank", "id", "F", "steps", "ms", "GFLOPs", "child", "")]
+    for rank, (child, _) in enumerate(standings.ranking, 1):
         if rank <= ROWS or child.published:
-            flops = pyramid_cost(child.architecture).flops / 1e9
-            row = f"{rank:4}  {child.id}  {child.reward:6.3f}  {flops:6.2f}  {child.number:5}"
-            lines.append(row + "  published NAS-FPN" * child.published)
-    lines += [f"failed: {child.id}: {child.result.cause}" for child in failed[:3] if child.result]
-    return "\n".join([*lines, "", standings.verdict])
+            result, cost = child.longest, (f"{child.latency:.1f}", f"{child.flops / 1e9:.2f}")
+            reward = f"{result.reward:.3f}"
+            rows.append((rank, child.id, reward, result.steps, *cost, child.number, role(child)))
+    parts.append(columns(rows))
+    if (final := history.final) and standings.finalists:
+        rows = [("finalist", f"F at {final.steps} steps", "measured ms", "")]
+        rows += [(c.id, f"{f:.3f}", final.latencies[c.id], role(c)) for c, f in standings.finalists]
+        parts.append(columns(rows))
+    parts.append("\n".join(f"failed: {result.id}: {result.cause}" for result in failures[:3]))
+    return "\n\n".join(filter(None, [*parts, standings.caveat, standings.verdict]))
 
 
 def _present_architecture(architecture: Architecture) -> str:
@@ -39,13 +44,12 @@ def _present_architecture(architecture: Architecture) -> str:
         f"{cost.parameters:,} parameters, {cost.flops / 1e9:.2f} GFLOPs at 720p",
         f"Nodes 0 to {frame.levels - 1} are the inputs, at strides {list(frame.strides)}.",
         "",
-        "node  inputs  stride  operation",
     ]
+    rows: list[tuple[object, ...]] = [("node", "inputs", "stride", "operation", "convolution", "")]
     cells = zip(architecture.cells, wire(architecture), strict=True)
     for number, (cell, node) in enumerate(cells, frame.levels):
-        role = "output" * node.output
-        role += "".join(f", adds node {i}" for i in node.sources if i not in cell.inputs)
-        inputs = "{}, {}".format(*cell.inputs)
-        row = f"{number:4}  {inputs:6}  {frame.strides[cell.level]:6}  {cell.operation:14}  {role}"
-        lines.append(row.rstrip())
-    return "\n".join(lines)
+        note = "output" * node.output
+        note += "".join(f", adds node {i}" for i in node.sources if i not in cell.inputs)
+        inputs, stride = "{}, {}".format(*cell.inputs), frame.strides[cell.level]
+        rows.append((number, inputs, stride, cell.operation, cell.convolution, note))
+    return "\n".join([*lines, columns(rows)])

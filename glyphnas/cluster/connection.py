@@ -1,37 +1,24 @@
-"""Starting an embedded Ray or joining a cluster, and fitting workers to it."""
+"""Starting an embedded Ray, or joining a cluster."""
 
 import logging
-import math
 import signal
 import socket
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from glyphnas.cluster.releases import check_release, release
 from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.offline import environment, incurious_home, private_ray
 
-WORKER_BYTES = 2**30
-OBJECT_STORE_BYTES = 100 * 2**20  # only jobs and results pass through it
-
-
-@dataclass(frozen=True)
-class Placement:
-    """The number of workers, and each one's share of the cluster."""
-
-    workers: int
-    cpus: float
-    gpus: float
-
-    @property
-    def device(self) -> str:
-        return "cuda" if self.gpus else "cpu"
+OBJECT_STORE_BYTES = 200 * 2**20  # only jobs, results and pieces of files pass through it
+PROBE_SECONDS = 60
 
 
 @contextmanager
@@ -65,21 +52,23 @@ def connected(address: str | None) -> Iterator[None]:
                 _init_keeping_signals(options)
         except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
             raise GlyphnasError(f"Ray at {address or 'this machine'}: {error}") from None
-        yield
+        if address:
+            _check_releases()
+        try:
+            yield
+        except ray.exceptions.RayError as error:
+            raise GlyphnasError(f"Ray failed: {last_line(error)}") from None
 
 
-def place_workers(workers: int | None, device: str) -> Placement:
-    """By default a worker for each GPU or, without GPUs, for each core that memory allows."""
-    resources = ray.cluster_resources()
-    cpus, gpus = resources.get("CPU", 0), 0 if device == "cpu" else resources.get("GPU", 0)
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(
-            f"device {device}: expected auto, cpu or cuda; CUDA_VISIBLE_DEVICES chooses the GPUs"
-        )
-    if not cpus or (device == "cuda" and not gpus):
-        raise InputError(f"device {device}: the Ray cluster has {cpus:g} CPUs and {gpus:g} GPUs")
-    workers = workers or max(1, int(gpus or min(cpus, resources["memory"] / WORKER_BYTES)))
-    return Placement(workers, _share(cpus, workers), _share(gpus, workers))
+def on_node(node: str | None = None) -> dict[str, Any]:
+    """The options that put an actor or a task on a node, by default the caller's, at no cost."""
+    node = node or ray.get_runtime_context().get_node_id()
+    return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=False)}
+
+
+def last_line(error: object) -> str:
+    """Ray wraps a worker's error in its traceback."""
+    return str(error).strip().rpartition("\n")[2]
 
 
 def _init_keeping_signals(options: dict[str, Any]) -> None:
@@ -88,11 +77,6 @@ def _init_keeping_signals(options: dict[str, Any]) -> None:
     ray.init(**options)
     if handler is not None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, handler)
-
-
-def _share(devices: float, workers: int) -> float:
-    """A whole device, or the fraction at which all workers fit. Ray counts in ten-thousandths."""
-    return (10_000 // math.ceil(workers / devices)) / 10_000 if devices else 0
 
 
 def _check_reachable(address: str) -> None:
@@ -104,3 +88,24 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
     except (OSError, OverflowError) as error:
         raise InputError(f"address {address}: no Ray cluster answers there: {error}") from None
+
+
+def _check_releases() -> None:
+    """A node that is dying, or joins later, is checked by the workers that start on it."""
+
+    def probe() -> str:  # travels by value, so it runs where the package is missing too
+        try:
+            from glyphnas.cluster.releases import release as installed
+        except ImportError:
+            return "none"
+        return installed()
+
+    nodes = [node for node in ray.nodes() if node["Alive"]]
+    asked = [ray.remote(probe).options(**on_node(node["NodeID"])).remote() for node in nodes]
+    ray.wait(asked, num_returns=len(asked), timeout=PROBE_SECONDS)
+    for node, answer in zip(nodes, asked, strict=True):
+        try:
+            found = ray.get(answer, timeout=1)
+        except ray.exceptions.RayError:
+            continue
+        check_release(release(), found, node["NodeManagerAddress"])

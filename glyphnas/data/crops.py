@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from glyphnas.data.augmentation import Crop, Cropping, cut, mosaic
+from glyphnas.data.identity import fairly_ordered
 from glyphnas.data.records import Sample
 from glyphnas.data.sizing import Sizing
 from glyphnas.geometry.quads import to_quad
@@ -30,7 +31,7 @@ class CropStream:
         window: int | None = None,
         crops_a_picture: int = 16,
     ) -> None:
-        self._samples = sorted(samples, key=lambda sample: sample.digest)
+        self._samples = fairly_ordered(samples)
         Random(seed).shuffle(self._samples)
         self._sizing, self._cropping, self._seed = sizing, cropping, seed
         self._words = np.array([sum(not w.ignored for w in s.words) for s in self._samples])

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from glyphnas.data.records import Sample
@@ -20,3 +20,8 @@ def samples_digest(samples: Sequence[Sample]) -> str:
             for sample in samples
         )
     )
+
+
+def fairly_ordered(samples: Iterable[Sample]) -> list[Sample]:
+    """By their hashes: the same order under any names, and the first few are a fair sample."""
+    return sorted(samples, key=lambda sample: sample.digest)

@@ -65,6 +65,11 @@ class Sample:
         """The SHA-256 of the picture's file."""
         return file_digest(self._path)
 
+    @property
+    def is_turned(self) -> bool:
+        """Whether an EXIF tag makes the upright picture differ from its stored pixels."""
+        return self.picture is not None and self._header.orientation != 1
+
     def framed(self, *, upright: bool) -> "Sample":
         """The same words, placed in the upright picture or in its stored pixels."""
         if not self.is_turned:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glyphnas.data.augmentation import Cropping
+from glyphnas.data.identity import fairly_ordered
 from glyphnas.data.records import Sample
 from glyphnas.geometry.rotated import RotatedBox, tightest_box
 
@@ -83,7 +84,7 @@ def fit_cropping(cropping: Cropping, boxes: NDArray[np.float64], multiple: int) 
 
 def _sampled(samples: Sequence[Sample]) -> list[Sample]:
     with_words = [s for s in samples if any(not word.ignored for word in s.words)]
-    return sorted(with_words, key=lambda sample: sample.digest)[:SAMPLED]
+    return fairly_ordered(with_words)[:SAMPLED]
 
 
 def _boxes(sample: Sample) -> list[RotatedBox]:

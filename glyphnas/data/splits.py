@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from glyphnas.data.records import Sample
 
 SPLITS = ("train", "validation", "test")
 VALIDATION_SHARE = 0.1
+REWARDING, REWARDING_WORDS = 48, 450  # pictures and words, whichever comes first
 
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training", "trainval", "trainset"], "train"),
@@ -44,3 +46,20 @@ def set_aside(samples: Sequence[Sample]) -> tuple[tuple[Sample, ...], tuple[Samp
     )
     drawn = list(zip(samples, lots, strict=True))
     return tuple(s for s, lot in drawn if lot >= bar), tuple(s for s, lot in drawn if lot < bar)
+
+
+def set_aside_rewarding(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+    """The samples that a search's children learn from, and those that give their rewards.
+
+    A picture takes as long to score with one word as with twenty, so of every fifth picture, the
+    most crowded are taken. A set with a single labelled picture has to use it for both.
+    """
+    words = {sample.digest: sum(not word.ignored for word in sample.words) for sample in samples}
+    crowded = sorted(sorted(filter(words.__getitem__, words))[::5], key=lambda name: -words[name])
+    before = accumulate((words[name] for name in crowded), initial=0)
+    names = [n for n, total in zip(crowded, before, strict=False) if total < REWARDING_WORDS]
+    rewarding = {sample.digest: sample for sample in samples if sample.digest in names[:REWARDING]}
+    learning = [sample for sample in samples if sample.digest not in rewarding]
+    if not any(words[sample.digest] for sample in learning):
+        learning = list(samples)
+    return learning, [rewarding[name] for name in names[:REWARDING]]

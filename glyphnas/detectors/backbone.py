@@ -43,8 +43,10 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, choice: BackboneChoice, strides: Sequence[int], pretrained: bool) -> None:
-        """Without `pretrained`, it has the same layers, ready for a saved model's weights."""
+    def __init__(
+        self, choice: BackboneChoice, strides: Sequence[int], weights: Path | None
+    ) -> None:
+        """Without the file of `weights`, it has the same layers, ready for a saved model's."""
         super().__init__()
         indices = _stage_indices(choice, strides)
         if choice.name == PVANET:
@@ -63,8 +65,8 @@ class Backbone(nn.Module):
         for name in ("mean", "std"):
             self.register_buffer(name, 255 * torch.tensor(statistics[name]))
         if choice.weights != "none":
-            if pretrained:
-                self._load(weights_file(choice), choice.name)
+            if weights:
+                self._load(weights, choice.name)
             self.freeze(choice.frozen)
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
@@ -96,10 +98,12 @@ def backbone_identity(choice: BackboneChoice) -> dict[str, Any]:
     return asdict(choice) | {"weights": file_digest(Path(choice.weights))}
 
 
-def weights_file(choice: BackboneChoice) -> Path:
+def weights_file(choice: BackboneChoice) -> Path | None:
     """Once the hub's file is on this machine, the hub is not asked again."""
     if choice.weights != "hub":
-        return Path(choice.weights)
+        return None if choice.weights == "none" else Path(choice.weights)
+    if choice.name != PVANET:
+        _timm_strides(choice.name)  # a misspelt name is called so
     described = timm.models.get_pretrained_cfg(choice.name)
     if not described or not described.hf_hub_id:
         raise InputError(

@@ -10,9 +10,18 @@ from torch.nn.utils.fusion import fuse_conv_bn_weights
 class ConvNorm(nn.Module):
     """A convolution and batch norm, which run as one convolution outside training."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: int | tuple[int, int],
+        stride: int = 1,
+        dilation: tuple[int, int] = (1, 1),
+    ) -> None:
         super().__init__()
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+        rows, columns = (kernel, kernel) if isinstance(kernel, int) else kernel
+        padding = rows // 2 * dilation[0], columns // 2 * dilation[1]
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -29,7 +38,7 @@ class ConvNorm(nn.Module):
             norm.weight,
             norm.bias,
         )
-        return F.conv2d(x, weight, bias, self.conv.stride, self.conv.padding)
+        return F.conv2d(x, weight, bias, self.conv.stride, self.conv.padding, self.conv.dilation)
 
 
 def resize(x: Tensor, levels: int) -> Tensor:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from glyphnas.data.records import Word
 
@@ -64,15 +65,41 @@ def confidence(word: Word) -> float:
     return 1.0 if word.score is None else word.score
 
 
-def f_interval(verdicts: Sequence[Verdict], level: float = 0.95) -> tuple[float, float]:
-    """A percentile bootstrap interval on F, the same at every call.
+@dataclass(frozen=True)
+class Lead:
+    """A difference in F, and how large one may be by chance."""
 
-    Whole pictures are drawn, since the words of one picture stand or fall together.
-    """
+    difference: float
+    noise: float
+
+    @property
+    def is_real(self) -> bool:
+        return abs(self.difference) > self.noise
+
+    def __str__(self) -> str:
+        relation = "more than" if self.is_real else "within"
+        return f"{abs(self.difference):.3f}, which is {relation} noise (±{self.noise:.3f})"
+
+
+def f_interval(verdicts: Sequence[Verdict], level: float = 0.95) -> tuple[float, float]:
+    """A percentile bootstrap interval on F, the same at every call."""
     scores = [verdict.score for verdict in verdicts]
-    counts = np.array([(s.matched, s.detections, s.truths, s.correct) for s in scores], dtype=float)
-    generator, size = np.random.default_rng(0), len(scores)
-    draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
-    fs = [Score(*(np.bincount(draw, minlength=size) @ counts).tolist()).f for draw in draws]
+    fs = _resampled([(s.matched, s.detections, s.truths, s.correct) for s in scores])
     low, high = np.quantile(fs, [(1 - level) / 2, (1 + level) / 2])
     return float(low), float(high)
+
+
+def difference_error(first: ArrayLike, second: ArrayLike) -> float:
+    """The standard error of two detectors' difference in F, on the same pictures.
+
+    Each has a row for each picture: its matches, detections and truths.
+    """
+    ours, theirs = (_resampled(np.asarray(counts)[:, [0, 1, 2, 0]]) for counts in (first, second))
+    return float(np.std(np.subtract(ours, theirs)))
+
+
+def _resampled(counts: ArrayLike) -> list[float]:
+    """F of whole pictures drawn anew, since the words of one picture stand or fall together."""
+    table, generator = np.asarray(counts, float), np.random.default_rng(0)
+    draws = (generator.integers(len(table), size=len(table)) for _ in range(RESAMPLES))
+    return [Score(*(np.bincount(d, minlength=len(table)) @ table).tolist()).f for d in draws]

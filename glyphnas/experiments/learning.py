@@ -30,6 +30,8 @@ class TrainingData:
 def open_training_data(path: Path, settings: LearningSettings, progress: Progress) -> TrainingData:
     dataset = open_dataset(path, format=settings.format, classes=settings.classes)
     data = TrainingData(dataset.train, dataset.validation)
+    if dataset.test and not data.train:
+        raise InputError(f"{path}: has only a test split, which is never learned from")
     for name, samples in (("training", data.train), ("validation", data.validation)):
         if all(word.ignored for sample in samples for word in sample.words):
             raise InputError(

@@ -9,26 +9,33 @@ from matplotlib.figure import Figure
 from glyphnas.data.drawing import draw_words
 from glyphnas.data.pictures import write_picture
 from glyphnas.data.records import Sample
-from glyphnas.experiments.store import log_batch, open_store
+from glyphnas.experiments.pyfunc import log_model
+from glyphnas.experiments.store import log_architecture, log_batch, open_store
+from glyphnas.experiments.tracking import search_link
 from glyphnas.files import replacing
 from glyphnas.inference.detector import Detector
 from glyphnas.progress import Progress
-from glyphnas.training.model import CARD, Card
+from glyphnas.training.model import Card
 
 CURVES = "curves.png"
 SAMPLES = 4
 
 
 def write_views(
-    folder: Path, card: Card, detector: Detector, validation: Sequence[Sample], progress: Progress
+    folder: Path,
+    card: Card,
+    detector: Detector,
+    validation: Sequence[Sample],
+    search: str | None,
+    progress: Progress,
 ) -> None:
-    files = [folder / CARD, _draw_curves(folder / CURVES, card)]
+    files = [_draw_curves(folder / CURVES, card)]
     for number, sample in enumerate(validation[:SAMPLES], 1):
         pixels = sample.pixels()
         files.append(folder / "samples" / f"{number}.jpg")
         write_picture(files[-1], draw_words(pixels, detector(pixels)))
     try:
-        _log(folder, card, files)
+        _log(folder, card, files, search)
     except Exception as error:
         progress.note(f"The model is saved, but MLflow did not take its run: {error}")
 
@@ -48,14 +55,19 @@ def _draw_curves(path: Path, card: Card) -> Path:
     return path
 
 
-def _log(folder: Path, card: Card, files: Sequence[Path]) -> None:
+def _log(folder: Path, card: Card, files: Sequence[Path], search: str | None) -> None:
+    """`search` is the id of the one that found its pyramid."""
     client, experiment = open_store(folder)
     run, training = client.create_run(experiment, run_name=folder.resolve().name), card.training
     final = {
         f"validation_{name}": [(training["steps"], value)]
         for name, value in training["validation"].items()
     }
-    log_batch(client, run.info.run_id, training["curves"] | final, asdict(card.blueprint.recipe))
+    name, tags = run.info.run_id, search_link(client, experiment, search) if search else {}
+    log_batch(client, name, training["curves"] | final, asdict(card.blueprint.recipe), tags)
     for file in files:
-        client.log_artifact(run.info.run_id, file)
-    client.set_terminated(run.info.run_id)
+        client.log_artifact(name, file)
+    if document := card.blueprint.to_json().get("architecture"):
+        log_architecture(client, name, document)
+    log_model(client, name, folder)
+    client.set_terminated(name)

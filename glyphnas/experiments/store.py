@@ -1,7 +1,9 @@
 """MLflow's store: SQLite in the run's folder, unless MLFLOW_TRACKING_URI names another."""
 
+import json
 import logging
 import os
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,9 +11,17 @@ from typing import Any
 from urllib.parse import quote
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param
+from mlflow.entities import Metric, Param, RunTag
+from mlflow.exceptions import MlflowException
+
+from glyphnas.errors import InputError
+from glyphnas.files import parse_json, read_text
+from glyphnas.search_space.documents import architecture_from_json
+from glyphnas.search_space.drawing import draw_svg
 
 EXPERIMENT = "glyphnas"
+ARCHITECTURE = "architecture.json"
+Curves = Mapping[str, Sequence[tuple[int, float | None]]]
 
 
 def tracking_uri(folder: Path) -> str:
@@ -35,15 +45,41 @@ def open_store(folder: Path) -> tuple[MlflowClient, str]:
 def log_batch(
     client: MlflowClient,
     run: str,
-    curves: Mapping[str, Sequence[tuple[int, float | None]]],
+    curves: Curves,
     params: Mapping[str, Any],
+    tags: Mapping[str, Any] | None = None,
+    when: float | None = None,
 ) -> None:
     """Each curve's points are (step, value). Those without a value are left out."""
-    now = int(1000 * time.time())
+    milliseconds = int(1000 * (when or time.time()))
     metrics = [
-        Metric(name, value, now, step)
+        Metric(name, value, milliseconds, step)
         for name, points in curves.items()
         for step, value in points
         if value is not None
     ]
-    client.log_batch(run, metrics, [Param(name, str(value)) for name, value in params.items()])
+    client.log_batch(
+        run,
+        metrics,
+        [Param(name, str(value)) for name, value in params.items()],
+        [RunTag(name, str(value)) for name, value in (tags or {}).items()],
+    )
+
+
+def log_architecture(client: MlflowClient, run: str, document: Mapping[str, Any]) -> None:
+    """Its JSON, and a drawing that MLflow's pages show."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, ARCHITECTURE).write_text(json.dumps(document, indent=2))
+        drawing = draw_svg(architecture_from_json(document, run))
+        Path(folder, "architecture.svg").write_text(drawing, "utf-8")
+        client.log_artifacts(run, folder)
+
+
+def read_logged_architecture(folder: Path, run: str) -> Any:
+    client, _ = open_store(folder)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(client.download_artifacts(run, ARCHITECTURE, scratch))
+            return parse_json(read_text(file), f"MLflow run {run}")
+    except (MlflowException, OSError) as error:
+        raise InputError(f"{folder / run}: no such child, nor an MLflow run: {error}") from None

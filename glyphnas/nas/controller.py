@@ -1,7 +1,8 @@
 """The policy: an LSTM that emits a pyramid's decisions one at a time."""
 
 from collections.abc import Sequence
-from random import Random
+from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,13 @@ from torch import Tensor, nn
 from glyphnas.search_space.space import Decisions, Space
 
 HIDDEN = 32
+
+
+class Strings(NamedTuple):
+    """(B, L) decisions, and for each a bit for every choice that was legal."""
+
+    decisions: Tensor
+    legal: Tensor
 
 
 class Controller(nn.Module):
@@ -22,43 +30,52 @@ class Controller(nn.Module):
         super().__init__()
         self.space = space
         self.embedding = nn.Embedding(space.length * space.options, HIDDEN)
-        self.lstm = nn.LSTMCell(HIDDEN, HIDDEN)
+        self.lstm = nn.LSTM(HIDDEN, HIDDEN, batch_first=True)
         self.weight = nn.Parameter(torch.zeros(space.length, HIDDEN, space.options))
         self.bias = nn.Parameter(torch.zeros(space.length, space.options))
 
     @torch.no_grad()
-    def sample(self, random: Random) -> tuple[Decisions, float, float]:
-        """Decisions, their log-probability, and the entropy summed along them."""
-        made: Decisions = ()
-        state, log_probability, entropy = None, 0.0, 0.0
-        while len(made) < self.space.length:
-            log_p, state = self._next([made], state)
-            (choice,) = random.choices(range(self.space.options), log_p[0].exp().tolist())
-            made = (*made, choice)
-            log_probability += log_p[0, choice].item()
-            entropy += _entropy(log_p).item()
-        return made, log_probability, entropy
+    def sample(self, count: int, generator: torch.Generator) -> Strings:
+        rows: list[list[int]] = [[] for _ in range(count)]
+        state, last, masks = None, torch.zeros(count, 1, dtype=torch.long), []
+        for position in range(self.space.length):
+            masks.append(torch.tensor([[self._legal(row)] for row in rows]))
+            log_p, state = self._run(last, masks[-1], position, state)
+            last = torch.multinomial(log_p[:, 0].exp(), 1, generator=generator)
+            for row, choice in zip(rows, last[:, 0].tolist(), strict=True):
+                row.append(choice)
+        return Strings(torch.tensor(rows), torch.cat(masks, 1))
 
-    def forward(self, strings: Sequence[Decisions]) -> tuple[Tensor, Tensor]:
+    def encode(self, strings: Sequence[Decisions]) -> Strings:
+        masks = [[self._legal(string[:i]) for i in range(len(string))] for string in strings]
+        return Strings(torch.tensor(strings), torch.tensor(masks))
+
+    def forward(self, strings: Strings) -> tuple[Tensor, Tensor]:
         """The log-probability and the summed entropy of each string: two (B,) tensors."""
-        state, chosen, entropies = None, [], []
-        for position, column in enumerate(torch.tensor(strings).T):
-            log_p, state = self._next([string[:position] for string in strings], state)
-            chosen.append(log_p.gather(1, column[:, None])[:, 0])
-            entropies.append(_entropy(log_p))
-        return torch.stack(chosen).sum(0), torch.stack(entropies).sum(0)
+        log_p = self.distributions(strings)
+        chosen = log_p.gather(2, strings.decisions[..., None])
+        return chosen.sum((1, 2)), -(log_p.exp() * log_p).sum((1, 2))
 
-    def _next(
-        self, prefixes: Sequence[Decisions], state: tuple[Tensor, Tensor] | None
+    def distributions(self, strings: Strings) -> Tensor:
+        """(B, L, options) log-probabilities, each given the decisions before it."""
+        before = nn.functional.pad(strings.decisions[:, :-1], (1, 0))
+        return self._run(before, strings.legal, 0, None)[0]
+
+    def allowed(self, legal: Tensor) -> Tensor:
+        return (legal[..., None] >> torch.arange(self.space.options) & 1).bool()
+
+    def _run(
+        self, before: Tensor, legal: Tensor, start: int, state: tuple[Tensor, Tensor] | None
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        position, options = len(prefixes[0]), self.space.options
-        tokens = [position * options + (made[-1] if made else 0) for made in prefixes]
-        hidden, cell = self.lstm(self.embedding(torch.tensor(tokens)), state)
-        logits = torch.addmm(self.bias[position], hidden, self.weight[position])
-        choices = [self.space.choices(made) for made in prefixes]
-        legal = torch.tensor([[option in row for option in range(options)] for row in choices])
-        return logits.masked_fill(~legal, -1e9).log_softmax(1), (hidden, cell)
+        positions = torch.arange(start, start + before.shape[1])
+        hidden, after = self.lstm(self.embedding(positions * self.space.options + before), state)
+        logits = torch.einsum("blh,lho->blo", hidden, self.weight[positions]) + self.bias[positions]
+        return logits.masked_fill(~self.allowed(legal), -1e9).log_softmax(2), after
+
+    def _legal(self, made: Sequence[int]) -> int:
+        return _bits(*self.space.choices(made))
 
 
-def _entropy(log_p: Tensor) -> Tensor:
-    return -(log_p.exp() * log_p).sum(1)
+@lru_cache(maxsize=4096)
+def _bits(*choices: int) -> int:
+    return sum(1 << choice for choice in choices)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from glyphnas.errors import InputError
-from glyphnas.files import check_stamp
+from glyphnas.files import check_stamp, naming
 
 NAME = "journal.jsonl"
 KIND = "journal"
@@ -15,7 +15,7 @@ VERSION = 1
 Event = dict[str, Any]
 
 
-def read_events(path: Path) -> Iterator[Event]:
+def read_events(path: Path, kind: str = KIND) -> Iterator[Event]:
     """The whole lines. A last line without its end was cut off mid-write, and never happened."""
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
@@ -26,14 +26,14 @@ def read_events(path: Path) -> Iterator[Event]:
             except ValueError:
                 event = None
             if number == 1:
-                check_stamp(event, KIND, VERSION, path)
+                check_stamp(event, kind, VERSION, path)
             if not isinstance(event, dict) or "event" not in event:
                 raise InputError(f"{path}, line {number}: damaged; expected an event in JSON")
             yield event
 
 
 def append_event(path: Path, event: Event) -> None:
-    with path.open("ab") as file:
+    with naming(path), path.open("ab") as file:
         file.write(json.dumps(event, separators=(",", ":"), allow_nan=False).encode() + b"\n")
         file.flush()
         os.fsync(file.fileno())

@@ -2,38 +2,55 @@
 
 import time
 from collections import deque
-from dataclasses import replace
-from functools import cached_property
 
+from glyphnas.data.records import Word
+from glyphnas.evaluation.scores import Score
 from glyphnas.nas.jobs import Job, Result
 from glyphnas.training.child import ChildTrainer, Nursery
+from glyphnas.training.hardware import find_hardware
+
+SHOWN, SHOWN_WORDS = 4, 300  # for the report
 
 
 class Worker:
-    def __init__(self, nursery: Nursery) -> None:
-        self._nursery = nursery
+    def __init__(self, nursery: Nursery, device: str) -> None:
+        self._trainer = ChildTrainer(nursery, find_hardware(device))
         self._idle_since: float | None = None
-
-    @cached_property
-    def _trainer(self) -> ChildTrainer:
-        return ChildTrainer(self._nursery)
 
     def run(self, job: Job) -> Result:
         """A child's failure is its result: raising would cost the worker and its mapped cache."""
-        began, reward, cause = time.monotonic(), None, ""
+        trainer, reward, cause = self._trainer, None, ""
+        pictures: list[tuple[Score, list[Word]]] = []
+        began = trained = time.monotonic()
         try:
-            reward = self._trainer.reward(job.architecture, job.steps, job.seed)
+            child = trainer.train(job.architecture, job.steps, job.seed, job.final)
+            trained = time.monotonic()
+            score, pictures = trainer.score(job.architecture, child, job.final)
+            reward = score.f
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-        waited = began - (self._idle_since or began)
-        self._idle_since = time.monotonic()
-        return replace(job.result(self._idle_since - began, reward, cause), waited=waited)
+        waited, ended = began - (self._idle_since or began), time.monotonic()
+        self._idle_since = ended
+        crowded = sorted(enumerate(pictures), key=lambda pair: -pair[1][0].truths)[:SHOWN]
+        return job.result(
+            round(ended - began, 4),
+            reward,
+            cause=cause,
+            scoring=round(ended - trained, 4),
+            waited=round(waited, 4),
+            hardware=trainer.hardware.name,
+            counts=[(score.matched, score.detections, score.truths) for score, _ in pictures],
+            shown=[
+                (number, [word.polygon.round().tolist() for word in words[:SHOWN_WORDS]])
+                for number, (_, words) in crowded
+            ],
+        )
 
 
 class InProcessExecutor:
     """One job at a time, without Ray: for debugging and bare GPUs."""
 
-    capacity = 1
+    workers = capacity = 1
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker

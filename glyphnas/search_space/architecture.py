@@ -15,6 +15,27 @@ class Operation(StrEnum):
     GLOBAL_POOLING = "global pooling"
 
 
+class Convolution(StrEnum):
+    """NAS-FPN has only the first. Words are wide, so the next three reach further along a row."""
+
+    SQUARE = "3x3"
+    WIDE = "3x5"
+    WIDER = "3x7"
+    DILATED = "dilated"  # 3×3, at every other column
+    SEPARABLE = "separable"  # 5×5 on each channel, then 1×1
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The rows and columns that it spans."""
+        return {"3x3": (3, 3), "3x7": (3, 7), "separable": (5, 5)}.get(self, (3, 5))
+
+    def weights(self, width: int) -> int:
+        rows, columns = self.reach
+        if self is Convolution.SEPARABLE:
+            return (rows * columns + width) * width
+        return rows * (rows if self is Convolution.DILATED else columns) * width**2
+
+
 @dataclass(frozen=True)
 class MergingCell:
     """Merges two different earlier nodes into a new one at `level` (0 is the finest)."""
@@ -22,6 +43,7 @@ class MergingCell:
     inputs: tuple[int, int]
     level: int
     operation: Operation
+    convolution: Convolution = Convolution.SQUARE
 
 
 @dataclass(frozen=True)

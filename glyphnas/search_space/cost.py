@@ -4,25 +4,22 @@ from dataclasses import dataclass
 
 from glyphnas.search_space.architecture import Architecture
 
-PICTURE = 1280 * 720
+HEIGHT, WIDTH = 720, 1280
 
 
 @dataclass(frozen=True)
 class Cost:
-    """Of the merging cells alone: backbone, input convolutions and head are the same for all.
-
-    `flops` counts a multiply-add as two, in the convolutions, on a 1280×720 picture.
-    """
+    """`flops` counts a multiply-add as two, in the convolutions, on a 1280×720 picture."""
 
     parameters: int
     flops: int
 
 
 def pyramid_cost(architecture: Architecture) -> Cost:
-    frame = architecture.frame
-    weights = 9 * frame.width**2
-    positions = sum(PICTURE // frame.strides[cell.level] ** 2 for cell in architecture.cells)
-    return Cost(
-        parameters=frame.repeats * len(architecture.cells) * (weights + 2 * frame.width),
-        flops=frame.repeats * 2 * weights * positions,
-    )
+    """Of the merging cells alone: backbone, input convolutions and head are the same for all."""
+    frame, parameters, flops = architecture.frame, 0, 0
+    for cell in architecture.cells:
+        weights = cell.convolution.weights(frame.width)
+        parameters += weights + 2 * frame.width
+        flops += 2 * weights * (HEIGHT * WIDTH // frame.strides[cell.level] ** 2)
+    return Cost(frame.repeats * parameters, frame.repeats * flops)

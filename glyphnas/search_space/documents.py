@@ -3,23 +3,37 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 from glyphnas.errors import InputError
 from glyphnas.files import check_stamp, parse_json, read_text, stamp
-from glyphnas.search_space.architecture import Architecture, Frame, MergingCell, Operation
+from glyphnas.search_space.architecture import (
+    Architecture,
+    Convolution,
+    Frame,
+    MergingCell,
+    Operation,
+)
 from glyphnas.search_space.graph import architecture_id
 from glyphnas.search_space.space import Space
 
 VERSION = 1
 PUBLISHED = "nas-fpn"
+FOUND_BY = "search"  # an optional key: the id of the search that found an architecture
 _T = TypeVar("_T")
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 def architecture_to_json(architecture: Architecture) -> dict[str, Any]:
     cells = [
-        {"inputs": list(cell.inputs), "level": cell.level, "operation": cell.operation.value}
+        {
+            "inputs": list(cell.inputs),
+            "level": cell.level,
+            "operation": cell.operation.value,
+            "convolution": cell.convolution.value,
+        }
         for cell in architecture.cells
     ]
     identity = {"id": architecture_id(architecture)}
@@ -31,20 +45,35 @@ def architecture_from_json(document: Any, source: object) -> Architecture:
     """The `id` is for readers: it is worked out again, so a file may be edited by hand."""
     document = check_stamp(document, "architecture", VERSION, source)
     with _explained("architecture", source):
-        frame = _frame(document, "id", "cells")
+        frame = _frame(document, "id", FOUND_BY, "cells")
         return Architecture(frame, tuple(map(_cell, _list(document["cells"], "cells"))))
 
 
 def space_to_json(space: Space) -> dict[str, Any]:
     frame = _frame_to_json(space.frame)
-    return stamp("space", VERSION) | frame | {"intermediate": space.intermediate}
+    choices = {
+        "intermediate": list(space.intermediate),
+        "convolutions": [kind.value for kind in space.convolutions],
+        "max_flops": space.max_flops,
+    }
+    return stamp("space", VERSION) | frame | choices
 
 
 def space_from_json(document: Any, source: object) -> Space:
     document = check_stamp(document, "space", VERSION, source)
     with _explained("space", source):
-        intermediate = _whole(document.get("intermediate", Space.intermediate), "intermediate")
-        return Space(_frame(document, "intermediate"), intermediate)
+        given = space_to_json(Space()) | document
+        counts = given["intermediate"]
+        counts = [_whole(n, "intermediate") for n in (counts if type(counts) is list else [counts])]
+        if len(counts) not in (1, 2):
+            raise ValueError(f"intermediate is a number or [fewest, most], found {counts}")
+        kinds = [_choice(k, Convolution) for k in _list(given["convolutions"], "convolutions")]
+        return Space(
+            _frame(document, "intermediate", "convolutions", "max_flops"),
+            (counts[0], counts[-1]),
+            tuple(kind for kind in Convolution if kind in kinds),
+            None if given["max_flops"] is None else _whole(given["max_flops"], "max_flops"),
+        )
 
 
 def load_architecture(name_or_file: str | Path) -> Architecture:
@@ -55,11 +84,19 @@ def load_space(name_or_file: str | Path) -> Space:
     return _load(name_or_file, "spaces", space_from_json)
 
 
+def shipped_architectures() -> list[Architecture]:
+    return [load_architecture(name) for name in _shipped("architectures")]
+
+
+def _shipped(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name(folder).glob("*.json"))}
+
+
 def _load(name_or_file: str | Path, folder: str, parse: Callable[[Any, object], _T]) -> _T:
-    shipped = {path.stem: path for path in Path(__file__).with_name(folder).glob("*.json")}
+    shipped = _shipped(folder)
     path = shipped.get(str(name_or_file), Path(name_or_file))
     if not path.exists():
-        names = ", ".join(sorted(shipped))
+        names = ", ".join(shipped)
         raise InputError(f"{path}: no such file, and not one of the named {folder}: {names}")
     return parse(parse_json(read_text(path), path), path)
 
@@ -88,14 +125,20 @@ def _frame(document: dict[str, Any], *other_keys: str) -> Frame:
 def _cell(cell: Any) -> MergingCell:
     if not isinstance(cell, dict):
         raise ValueError(f"a cell must be an object, found {cell!r}")
-    _only(cell, "inputs", "level", "operation")
+    _only(cell, "inputs", "level", "operation", "convolution")
     inputs = [_whole(node, "an input") for node in _list(cell["inputs"], "inputs")]
     if len(inputs) != 2:
         raise ValueError(f"a cell needs two inputs, found {inputs}")
-    if cell["operation"] not in list(Operation):
-        raise ValueError(f"the operation is {' or '.join(Operation)}, found {cell['operation']!r}")
+    operation = _choice(cell["operation"], Operation)
+    convolution = _choice(cell.get("convolution", Convolution.SQUARE), Convolution)
     level = _whole(cell["level"], "a level")
-    return MergingCell((inputs[0], inputs[1]), level, Operation(cell["operation"]))
+    return MergingCell((inputs[0], inputs[1]), level, operation, convolution)
+
+
+def _choice(value: Any, kind: type[_Choice]) -> _Choice:
+    if value not in list(kind):
+        raise ValueError(f"the {kind.__name__.lower()} is {' or '.join(kind)}, found {value!r}")
+    return kind(value)
 
 
 def _only(document: dict[str, Any], *keys: str) -> None:

@@ -1,6 +1,6 @@
 """A pyramid as a picture: a row for each level, and a column for each cell."""
 
-from glyphnas.search_space.architecture import Architecture
+from glyphnas.search_space.architecture import Architecture, Convolution
 from glyphnas.search_space.graph import node_levels, wire
 
 STEP_X, STEP_Y, RADIUS, LEFT, TOP = 66, 54, 15, 92, 44
@@ -25,6 +25,8 @@ def draw_svg(architecture: Architecture) -> str:
     for place, node in zip(places[inputs:], graph, strict=True):
         colour = OUTPUT if node.output else INTERMEDIATE
         parts.append(_node(place, "GP" if node.gated else "+", colour))
+        if node.convolution is not Convolution.SQUARE:
+            parts.append(_text(place[0], place[1] + RADIUS + 9, node.convolution, "middle"))
     legend = "grey: input · green: output · GP: global pooling · dashed: unused node added"
     parts.append(_text(8, height - 14, legend, "start"))
     return (

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, groupby, permutations, product
 from typing import NamedTuple
 
-from glyphnas.search_space.architecture import Architecture, Operation
+from glyphnas.search_space.architecture import Architecture, Convolution, Operation
 
 
 class Node(NamedTuple):
@@ -16,6 +16,7 @@ class Node(NamedTuple):
     level: int
     gated: tuple[int, ...]  # (hi, lo), or empty
     summands: tuple[int, ...]
+    convolution: Convolution
 
     @property
     def sources(self) -> tuple[int, ...]:
@@ -40,10 +41,10 @@ def wire(architecture: Architecture) -> Graph:
         ]
         consumed.update(unused)
         if cell.operation is Operation.SUM:
-            nodes.append(Node(output, cell.level, (), tuple(sorted([*cell.inputs, *unused]))))
-        else:
-            coarser_first = sorted(cell.inputs, key=lambda node: -levels[node])  # stable on a tie
-            nodes.append(Node(output, cell.level, tuple(coarser_first), tuple(unused)))
+            gated, summands = [], sorted([*cell.inputs, *unused])
+        else:  # the coarser first, and the sort is stable on a tie
+            gated, summands = sorted(cell.inputs, key=lambda node: -levels[node]), unused
+        nodes.append(Node(output, cell.level, tuple(gated), tuple(summands), cell.convolution))
         levels.append(cell.level)
     return tuple(nodes)
 
@@ -52,8 +53,8 @@ def wire(architecture: Architecture) -> Graph:
 def canonical_graph(architecture: Architecture) -> Graph:
     """The same tuple for every way of writing one network down.
 
-    Cells are sorted by what they compute, which keeps them after their inputs. Cells that compute
-    the same thing still have their own weights, so every order of such twins is tried.
+    Cells are sorted by what they merge, which keeps them after their inputs. Cells that merge the
+    same things still have their own weights, so every order of such twins is tried.
     """
     nodes, inputs = wire(architecture), architecture.frame.levels
     keys = [(False, 0, level, "") for level in range(inputs)]
@@ -69,8 +70,21 @@ def canonical_graph(architecture: Architecture) -> Graph:
 def architecture_id(architecture: Architecture) -> str:
     """Twelve hex digits that two architectures share only if they build the same network."""
     frame = architecture.frame
-    graph = [tuple(node) for node in canonical_graph(architecture)]
+    graph = [(*node[:-1], node.convolution.value) for node in canonical_graph(architecture)]
     return _digest((frame.strides, frame.width, frame.repeats, graph))[:12]
+
+
+def slot_names(graph: Graph) -> list[str]:
+    """What each cell's convolution is called: by its canonical order and its level."""
+    inner = sum(not node.output for node in graph)
+    return [
+        slot_name(node.output, position - inner * node.output, node.level)
+        for position, node in enumerate(graph)
+    ]
+
+
+def slot_name(output: bool, rank: int, level: int) -> str:
+    return f"{'output' if output else 'inner'}{rank}_level{level}"
 
 
 def node_levels(graph: Graph) -> list[int]:

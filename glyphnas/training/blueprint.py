@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from glyphnas.data.records import Sample
@@ -40,8 +41,9 @@ class Blueprint:
         """The repeats after which it can answer."""
         return self.family.exits if isinstance(self.family, East) else [1]
 
-    def build(self, pretrained: bool) -> Network:
-        return Network(Backbone(self.recipe.backbone, self.family.strides, pretrained), self.family)
+    def build(self, backbone_weights: Path | None) -> Network:
+        backbone = Backbone(self.recipe.backbone, self.family.strides, backbone_weights)
+        return Network(backbone, self.family)
 
     def to_json(self) -> dict[str, Any]:
         if isinstance(self.layout, Anchors):

@@ -1,4 +1,4 @@
-"""Where cached features live, and which of them make room."""
+"""Where cached features and files fetched from a driver live, and which of them make room."""
 
 import shutil
 from pathlib import Path
@@ -15,7 +15,7 @@ def claim_entry(key: str, needed_bytes: int) -> Path:
     entry.touch()
     others = [path for path in entry.parent.glob("?" * len(key)) if path != entry]
     for other in sorted(others, key=lambda path: -path.stat().st_mtime):
-        needed_bytes += sum(file.stat().st_size for file in other.glob("*.safetensors"))
+        needed_bytes += sum(file.stat().st_size for file in other.glob("[!.]*"))
         if needed_bytes > LIMIT_BYTES:
             shutil.rmtree(other, ignore_errors=True)
     return entry

@@ -1,22 +1,28 @@
-"""A child: an EAST detector with a sampled pyramid, trained briefly on cached features."""
+"""A child: an EAST detector with a sampled pyramid, trained on cached features."""
 
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import torch
+
+from glyphnas.data.records import Word
 from glyphnas.detectors.east.family import East
 from glyphnas.detectors.east.network import EastDetector
-from glyphnas.evaluation.icdar2015 import best_threshold
+from glyphnas.evaluation.icdar2015 import best_threshold, judge
+from glyphnas.evaluation.scores import Score, confidence
 from glyphnas.inference.decoding import decode_words
 from glyphnas.search_space.architecture import Architecture
 from glyphnas.training import shared_weights
-from glyphnas.training.features import CacheEntry, FeatureCache
-from glyphnas.training.hardware import find_hardware
+from glyphnas.training.feature_cache import FeatureCache
+from glyphnas.training.features import CacheEntry
+from glyphnas.training.hardware import Hardware
 from glyphnas.training.loop import Budget, Learner
 from glyphnas.training.tensors import load_tensors
 
-SCHEDULE = replace(shared_weights.SCHEDULE, rate=4e-3)
+FROM_SCRATCH = shared_weights.SCHEDULE
+FROM_SHARED = replace(FROM_SCRATCH, rate=4e-3)
 
 
 @dataclass(frozen=True)
@@ -25,31 +31,40 @@ class Nursery:
 
     cache: CacheEntry
     shared_weights: Path
-    device: str
 
 
 class ChildTrainer:
-    """Holds the mapped cache and the shared weights, and changes neither."""
+    """Holds the mapped cache and the shared weights, and changes neither.
 
-    def __init__(self, nursery: Nursery) -> None:
-        self._hardware = find_hardware(nursery.device)
-        self._cache = FeatureCache(nursery.cache, self._hardware)
-        self._start, _ = load_tensors(nursery.shared_weights, shared_weights.KIND)
+    A child in the `final` starts from scratch, and is judged on pictures that gave no reward.
+    """
 
-    def train(self, architecture: Architecture, steps: int, seed: int) -> EastDetector:
+    def __init__(self, nursery: Nursery, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self._cache = FeatureCache(nursery.cache, hardware)
+        self._shared, _ = load_tensors(nursery.shared_weights, shared_weights.KIND)
+
+    def train(self, architecture: Architecture, steps: int, seed: int, final: bool) -> EastDetector:
         """Children with one seed see the same batches, so that only their pyramids differ."""
+        torch.manual_seed(seed)
         family = East(architecture)
         child = family.build(self._cache.channels)
-        child.load_state_dict({name: self._start[name] for name in child.state_dict()})
-        learner = Learner(self._hardware.place(child), family.loss, SCHEDULE, self._hardware)
+        if not final:
+            shared_weights.inherit(child, self._shared)
+        schedule = FROM_SCRATCH if final else FROM_SHARED
+        learner = Learner(self.hardware.place(child), family.loss, schedule, self.hardware)
         deque(learner.fit(partial(self._cache.batch, seed), Budget(steps)), maxlen=0)
-        return child
+        return child.eval()
 
-    def reward(self, architecture: Architecture, steps: int, seed: int) -> float:
-        """The ICDAR 2015 F-measure on the validation pictures, at the child's best threshold."""
-        child, decoder = self.train(architecture, steps, seed).eval(), East(architecture).decoder
-        truths, found = [], []
-        for inputs, factors, words in self._cache.pictures():
+    def score(
+        self, architecture: Architecture, child: EastDetector, final: bool
+    ) -> tuple[Score, list[tuple[Score, list[Word]]]]:
+        """By ICDAR 2015, at the child's best threshold. In the final, also each picture's words."""
+        decoder, truths, found = East(architecture).decoder, [], []
+        for inputs, factors, words in self._cache.pictures(judging=final):
             truths.append(words)
-            found.append(decode_words(decoder, self._hardware.maps(child, inputs), factors))
-        return best_threshold(truths, found)[1].f
+            found.append(decode_words(decoder, self.hardware.maps(child, inputs), factors))
+        threshold, score = best_threshold(truths, found)
+        kept = ([word for word in words if confidence(word) >= threshold] for words in found)
+        pairs = zip(truths, kept, strict=True) if final else ()
+        return score, [(judge(wanted, words).score, words) for wanted, words in pairs]

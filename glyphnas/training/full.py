@@ -1,5 +1,6 @@
 """Training a whole detector, backbone included."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -12,17 +13,18 @@ from torch import nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from glyphnas.data.crops import CropStream
+from glyphnas.data.identity import fairly_ordered
 from glyphnas.data.records import Sample
-from glyphnas.detectors.family import Network
 from glyphnas.evaluation.icdar2015 import best_threshold
 from glyphnas.evaluation.scores import Score
 from glyphnas.inference.detector import Detector
 from glyphnas.progress import Progress
-from glyphnas.training.blueprint import Blueprint
 from glyphnas.training.checkpoint import Curves, load_checkpoint, save_checkpoint
+from glyphnas.training.course import Course
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.loop import Batch, Budget, Learner, Step
-from glyphnas.training.model import Card, as_detector, save_model
+from glyphnas.training.model import CARD, WEIGHTS, Card, as_detector, save_model
+from glyphnas.training.team import Team
 
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 30
@@ -33,24 +35,22 @@ GLANCE_SHARE = 0.015  # of the time, at most
 POINTS = 200  # on the loss curve
 
 
+Saved = Callable[[Path], None]
+
+
 class FullTraining:
-    def __init__(self, blueprint: Blueprint, network: Network, seed: int, hardware: Hardware):
-        self._blueprint, self._seed, self._hardware = blueprint, seed, hardware
-        network, recipe = hardware.place(network), blueprint.recipe
-        self.learner = Learner(network, blueprint.family.loss, recipe.schedule, hardware)
+    def __init__(self, course: Course, hardware: Hardware, team: Team) -> None:
+        self._course, self._hardware, self._team = course, hardware, team
+        self._blueprint = blueprint = course.blueprint
+        network, recipe = hardware.place(course.first_network()), blueprint.recipe
+        self.learner = Learner(network, blueprint.family.loss, recipe.schedule, hardware, team)
         self._kept = deepcopy(network) if recipe.average else network
         self._state = nn.ModuleList([network, self._kept] if recipe.average else [network])
 
-    def run(
-        self,
-        train: Sequence[Sample],
-        validation: Sequence[Sample],
-        budget: Budget,
-        folder: Path,
-        progress: Progress,
-    ) -> None:
+    def run(self, folder: Path, progress: Progress, saved: Saved = lambda _: None) -> None:
         """Train, choose the threshold and write the model, all within the budget's time."""
-        validation = sorted(validation, key=lambda sample: sample.digest)[:MAX_VALIDATION]
+        validation = fairly_ordered(self._course.validation)[:MAX_VALIDATION]
+        budget = self._course.budget
         began, exits = time.monotonic(), self._blueprint.exits
         each = self._seconds_a_picture(validation[0])
         left = budget.seconds - len(exits) * len(validation) * each - (time.monotonic() - began)
@@ -62,7 +62,9 @@ class FullTraining:
         def glance() -> Score:
             return self._validate(self._detector(exits[-1]), few)[1]
 
-        step, curves = self._train(train, budget, glance, folder / CHECKPOINT, progress)
+        step, curves = self._train(budget, glance, folder / CHECKPOINT, progress, saved)
+        if not self._team.leads:
+            return
         chosen = [self._validate(self._detector(exit), validation, progress) for exit in exits]
         score = chosen[-1][1]
         scores = {"precision": score.precision, "recall": score.recall, "f": score.f}
@@ -74,35 +76,42 @@ class FullTraining:
         }
         thresholds = [threshold for threshold, _ in chosen]
         save_model(folder, self._kept, Card(self._blueprint, thresholds, summary))
+        for name in (WEIGHTS, CARD):
+            saved(folder / name)
         (folder / CHECKPOINT).unlink(missing_ok=True)
 
-    def batches(self, samples: Sequence[Sample]) -> Callable[[int], Batch]:
-        blueprint, device = self._blueprint, self._hardware.device
-        stream = CropStream(samples, blueprint.sizing, blueprint.recipe.crops, self._seed)
+    def batches(self) -> Callable[[int], Batch]:
+        """A team's members take equal parts of each, for which the batch is rounded up."""
+        course, blueprint, team = self._course, self._blueprint, self._team
+        stream = CropStream(course.train, blueprint.sizing, blueprint.recipe.crops, course.seed)
+        part, device = math.ceil(blueprint.recipe.batch / team.size), self._hardware.device
 
         def batch_at(step: int) -> Batch:
-            crops = stream.take(step * blueprint.recipe.batch, blueprint.recipe.batch)
+            crops = stream.take((step * team.size + team.rank) * part, part)
             pixels = torch.from_numpy(np.stack([crop.pixels for crop in crops]))
-            return Batch(pixels.to(device), [x.to(device) for x in blueprint.family.targets(crops)])
+            targets = blueprint.family.targets(team.labels(crops))
+            return Batch(pixels.to(device), [target.to(device) for target in targets])
 
         return batch_at
 
     def _train(
         self,
-        samples: Sequence[Sample],
         budget: Budget,
         glance: Callable[[], Score],
         checkpoint: Path,
         progress: Progress,
+        saved: Saved,
     ) -> tuple[Step, Curves]:
         optimizer, start = self.learner.optimizer, Step()
         curves: Curves = {"loss": [], "f": []}
         if checkpoint.exists():
             start, curves = load_checkpoint(checkpoint, self._state, optimizer)
             progress.note(f"Resuming after step {start.steps}.")
-        step, saved, losses = start, start, []
+        step, last_saved, losses = start, start, []
         try:
-            for step in self.learner.fit(self.batches(samples), budget, start):
+            for step in self.learner.fit(self.batches(), budget, start):
+                if not self._team.leads:
+                    continue
                 self._average(step)
                 losses.append(step.loss)
                 if (spent := budget.spent(step)) * POINTS > len(curves["loss"]):
@@ -114,8 +123,9 @@ class FullTraining:
                     f"{name} {points[-1][1]:.3f}" for name, points in curves.items() if points
                 ]
                 progress.update("Training", spent, ", ".join([f"step {step.steps}", *latest]))
-                if step.seconds - saved.seconds >= CHECKPOINT_SECONDS or spent >= 1:
-                    save_checkpoint(checkpoint, self._state, optimizer, saved := step, curves)
+                if step.seconds - last_saved.seconds >= CHECKPOINT_SECONDS or spent >= 1:
+                    save_checkpoint(checkpoint, self._state, optimizer, last_saved := step, curves)
+                    saved(checkpoint)
         except KeyboardInterrupt:
             save_checkpoint(checkpoint, self._state, optimizer, step, curves)
             raise

@@ -19,6 +19,15 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype
 
+    @property
+    def name(self) -> str:
+        return f"{self.device.type} {'bf16' if self.dtype == torch.bfloat16 else 'fp32'}"
+
+    def wait(self) -> None:
+        """Until the device has done what it was given."""
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
+
     def place(self, module: _Module) -> _Module:
         return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from glyphnas.errors import GlyphnasError
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.schedule import Schedule
+from glyphnas.training.team import Team
 
 
 class DivergedError(GlyphnasError):
@@ -50,9 +51,12 @@ class Learner:
         loss: Callable[[Sequence[Tensor], Sequence[Tensor]], Tensor],
         schedule: Schedule,
         hardware: Hardware,
+        team: Team | None = None,
     ) -> None:
         self.network, self.optimizer = network, schedule.make_optimizer(network)
         self._loss, self._schedule, self._hardware = loss, schedule, hardware
+        self._team = team or Team()
+        self._forward = self._team.forward(network)
 
     def fit(
         self, batch_at: Callable[[int], Batch], budget: Budget, start: Step | None = None
@@ -61,12 +65,12 @@ class Learner:
         step = start or Step()
         began = time.monotonic() - step.seconds
         self.network.train()
-        while (spent := budget.spent(step)) < 1:
+        while (spent := self._team.agree(budget.spent(step))) < 1:
             for group in self.optimizer.param_groups:
                 group["lr"] = group["peak"] * self._schedule.factor(spent)
             batch = batch_at(step.steps)
             with self._hardware.autocast():
-                maps = self.network(batch.inputs)
+                maps = self._forward(batch.inputs)
             loss = self._loss(maps, batch.targets)
             if not math.isfinite(value := loss.item()):
                 raise DivergedError(f"the loss is {value} at step {step.steps + 1}")

@@ -49,12 +49,12 @@ def read_card(folder: Path) -> Card:
         raise InputError(f"{path}: damaged: {error!r}") from None
 
 
-def load_network(folder: Path, blueprint: Blueprint) -> Network:
-    network = blueprint.build(pretrained=False)
+def load_network(weights: Path, blueprint: Blueprint) -> Network:
+    network = blueprint.build(None)
     try:
-        network.load_state_dict(load_tensors(folder / WEIGHTS, "weights")[0])
+        network.load_state_dict(load_tensors(weights, "weights")[0])
     except RuntimeError:
-        raise InputError(f"{folder / WEIGHTS}: holds the weights of another network") from None
+        raise InputError(f"{weights}: holds the weights of another network") from None
     return network
 
 
@@ -66,7 +66,7 @@ def load_detector(folder: Path, hardware: Hardware, exit: int | None = None) -> 
         raise InputError(
             f"{folder}: has no head after repeat {exit}, only after {list(thresholds)}"
         )
-    network = load_network(folder, card.blueprint)
+    network = load_network(folder / WEIGHTS, card.blueprint)
     return as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
 
 

@@ -38,11 +38,22 @@ def test_help_imports_nothing_heavy():
         ("search missing --out new", "missing: no such file or folder"),
         ("search data --out new --time 20", "time 20: expected a length with its unit"),
         ("search data --out new --children 0", "children must be from 1"),
-        ("search data --out new --strategy best", "expected one of reinforce, random"),
+        (
+            "search data --out new --strategy best",
+            "expected one of reinforce, ppo, evolution, random",
+        ),
         ("search data --out new --backbone resnet19", "resnet19: timm has no model"),
         ("search data --out new --device tpu", "device tpu"),
         ("search data --out new --child-timeout soon", "time soon"),
         ("search data --out new --address ray://here:1", "expected auto or the head's HOST:PORT"),
+        ("search data --out new --rungs 400,100", "expected rising steps"),
+        ("search data --out new --max-latency fast", "expected a time such as 80ms"),
+        ("search data --out new --space tiny --start-from nas-fpn", "the space cannot build it"),
+        ("compare data --out new --study mine/notes.txt", "notes.txt: expected lines"),
+        ("compare data --out mine", "mine: holds other files"),
+        ("audit data --out mine", "mine: holds other files"),
+        ("submit --address here -- search data --out new", "expected a URL"),
+        ("submit --address http://127.0.0.1:9 -- search data --json", "search needs --out"),
         ("search data --out mine", "mine: holds other files"),
         ("search data --out mine/notes.txt", "notes.txt: is a file"),
         ("search data", "--out"),
@@ -103,7 +114,10 @@ def test_predict_prints_its_contract_keys(cli, scenes, model):
 
 
 def test_show_tells_an_architectures_cells(cli):
-    assert "   9  7, 8        16  global pooling  output, adds node 2" in cli("show nas-fpn")[1]
+    assert (
+        "9     7, 8    16      global pooling  3x3          output, adds node 2"
+        in cli("show nas-fpn")[1]
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import save_file
 
 from glyphnas import InputError
-from glyphnas.detectors.backbone import Backbone, BackboneChoice
+from glyphnas.detectors.backbone import Backbone, BackboneChoice, weights_file
 
 STRIDES = 4, 8, 16, 32, 64
 
@@ -13,7 +13,7 @@ STRIDES = 4, 8, 16, 32, 64
 @pytest.mark.parametrize("stride", [4, 64])
 def test_freezing_changes_no_output(name, stride):
     torch.manual_seed(0)
-    backbone = Backbone(BackboneChoice(name, 32, weights="none"), STRIDES, pretrained=False)
+    backbone = Backbone(BackboneChoice(name, 32, weights="none"), STRIDES, None)
     pictures = torch.randint(0, 256, (2, 64, 128, 3), dtype=torch.uint8)
     with torch.no_grad():
         for _ in range(20):
@@ -25,13 +25,13 @@ def test_freezing_changes_no_output(name, stride):
 
 
 def test_only_the_layers_past_the_frozen_stride_learn():
-    backbone = Backbone(BackboneChoice("resnet18", 16, frozen=4), STRIDES, pretrained=False)
+    backbone = Backbone(BackboneChoice("resnet18", 16, frozen=4), STRIDES, None)
     learning = {name.split(".")[1] for name, p in backbone.named_parameters() if p.requires_grad}
     assert learning == {"layer2", "layer3"}
 
 
 def test_pictures_are_normalised_as_the_weights_expect():
-    backbone = Backbone(BackboneChoice("resnet18", 4), STRIDES, pretrained=False).eval()
+    backbone = Backbone(BackboneChoice("resnet18", 4), STRIDES, None).eval()
     pictures = torch.randint(0, 256, (1, 32, 64, 3), dtype=torch.uint8)
     mean, std = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
     plain = ((pictures / 255 - mean) / std).permute(0, 3, 1, 2)
@@ -49,18 +49,19 @@ def test_pictures_are_normalised_as_the_weights_expect():
 )
 def test_an_unusable_backbone_is_named(name, cause):
     with pytest.raises(InputError, match=f"backbone {name}: .*{cause}"):
-        Backbone(BackboneChoice(name, 16), STRIDES, pretrained=True)
+        Backbone(choice := BackboneChoice(name, 16), STRIDES, None)
+        weights_file(choice)
 
 
 @pytest.mark.parametrize("name", ["resnet50", "mobilenetv2_100", "cspdarknet53", "convnext_atto"])
 def test_a_local_file_gives_the_features_that_timm_does(name, tmp_path):
     whole = timm.create_model(name).eval()
     save_file(whole.state_dict(), file := tmp_path / "weights.safetensors")
-    backbone = Backbone(BackboneChoice(name, 16, weights=str(file)), STRIDES, pretrained=True)
+    backbone = Backbone(BackboneChoice(name, 16), STRIDES, file)
     x = torch.randn(1, 3, 64, 64)
     overlay = {"pretrained_cfg_overlay": {"file": str(file)}}
     theirs = timm.create_model(name, pretrained=True, features_only=True, **overlay).eval()(x)
     theirs = [feature for feature in theirs if 4 <= feature.shape[2] <= 16]
     torch.testing.assert_close(backbone.eval().stages(x), theirs, atol=1e-3, rtol=1e-3)
     with pytest.raises(InputError, match=r"weights\.safetensors: not safetensors weights of"):
-        Backbone(BackboneChoice(weights=str(file)), STRIDES, pretrained=True)
+        Backbone(BackboneChoice(), STRIDES, file)

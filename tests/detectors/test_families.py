@@ -98,7 +98,7 @@ def test_it_overfits_a_few_pictures_and_every_parameter_gets_a_gradient(name):
         crop_of([affinity.rotate(box(20, 20, 90, 40), tilt), box(60, 90, 110, 110)], (128, 128)),
         crop_of([affinity.rotate(box(30, 60, 110, 76), -tilt)], (128, 128)),
     ]
-    backbone = Backbone(BackboneChoice("pvanet", 8, weights="none"), family.strides, False)
+    backbone = Backbone(BackboneChoice("pvanet", 8, weights="none"), family.strides, None)
     network = hardware.place(Network(backbone, family))
     batch = Batch(
         torch.from_numpy(np.stack([crop.pixels for crop in crops])), family.targets(crops)

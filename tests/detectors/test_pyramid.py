@@ -1,13 +1,22 @@
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
+import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from glyphnas.detectors.east.family import East
 from glyphnas.detectors.layers import ConvNorm
+from glyphnas.detectors.necks.pyramid import CellConvolution
 from glyphnas.detectors.necks.pyramid import pyramid as build
-from glyphnas.search_space.architecture import Architecture, Frame, MergingCell, Operation
+from glyphnas.search_space.architecture import (
+    Architecture,
+    Convolution,
+    Frame,
+    MergingCell,
+    Operation,
+)
 from glyphnas.search_space.cost import pyramid_cost
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.search_space.space import Space
@@ -23,7 +32,7 @@ def test_every_parameter_of_200_sampled_pyramids_gets_a_gradient():
     torch.manual_seed(0)
     random, inputs = Random(0), features(128, 64)
     for count in range(200):
-        space = Space(Frame(width=4, repeats=1 + count % 10 // 9), intermediate=count % 4)
+        space = Space(Frame(width=4, repeats=1 + count % 10 // 9), (0, 3), tuple(Convolution))
         network = East(space.build(space.sample(random))).build([4, 4, 4])
         (maps,) = network(inputs)
         (maps * torch.randn_like(maps)).sum().backward()
@@ -61,8 +70,10 @@ def test_two_spellings_of_one_network_share_weights_and_outputs():
 
 
 def test_the_stated_cost_is_what_torch_counts():
-    published = load_architecture("nas-fpn")
-    architecture = replace(published, frame=Frame(width=24, repeats=2))
+    cells = zip(load_architecture("nas-fpn").cells, cycle(Convolution), strict=False)
+    architecture = Architecture(
+        Frame(width=24, repeats=2), tuple(replace(cell, convolution=kind) for cell, kind in cells)
+    )
     with torch.device("meta"):
         pyramid = build(architecture, [4, 4, 4])
         with FlopCounterMode(display=False) as counter:
@@ -71,6 +82,14 @@ def test_the_stated_cost_is_what_torch_counts():
     cost = pyramid_cost(architecture)
     assert cost.flops == (counter.get_total_flops() - laterals) / 8
     assert cost.parameters == sum(p.numel() for p in pyramid.repeats.parameters())
+
+
+@pytest.mark.parametrize("kind", [Convolution.WIDE, Convolution.WIDER, Convolution.SEPARABLE])
+def test_a_convolution_starts_as_the_3x3_that_it_imitates(kind):
+    square, other = (CellConvolution(4, k).eval() for k in (Convolution.SQUARE, kind))
+    square.conv.weight.data = torch.randn(4, 4, 1, 1) * torch.randn(4, 3, 3)  # one that separates
+    other.load_state_dict(square.state_dict() | other.imitating(square.conv.weight.data))
+    torch.testing.assert_close(other(x := torch.randn(1, 4, 8, 8)), square(x), atol=1e-4, rtol=0)
 
 
 def test_a_folded_norm_gives_the_same_outputs():

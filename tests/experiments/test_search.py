@@ -22,13 +22,13 @@ from glyphnas.experiments.store import tracking_uri
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.search_space.graph import architecture_id
 
-TINY = {"space": "tiny", "child_steps": 10}
+TINY = {"space": "tiny", "rungs": (10, 20), "final_steps": 100}
 AGENT = r"ray::\w+Agent|agent(/main)?\.py"
 GLYPHNAS = [sys.executable, "-m", "glyphnas"]
 
 
 def command(scenes, out, children):
-    options = f"--space tiny --child-steps 10 --children {children} --json".split()
+    options = f"--space tiny --rungs 10,20 --final-steps 100 --children {children} --json".split()
     return [*GLYPHNAS, "search", str(scenes), "--out", str(out), *options]
 
 
@@ -78,7 +78,10 @@ def test_a_search_trains_real_detectors_and_writes_its_winner(searched):
     out, printed = searched
     children, best = printed["children"], printed["best"]
     assert len({child["id"] for child in children if child["status"] == "done"}) == 6
-    assert best["f"] == max(child["reward"] for child in children) > 0.5
+    assert max(child["reward"] for child in children) > 0.5
+    assert best["f"] == max(finalist["f"] for finalist in printed["finalists"]) > 0.3
+    assert [len(child["promotions"]) for child in children].count(1) == 1
+    assert all((out / "architectures" / f"{p['id']}.json").exists() for p in printed["pareto"])
     assert architecture_id(load_architecture(out / "best.json")) == best["id"]
     assert glyphnas.show(out).to_json() == printed
 
@@ -87,19 +90,21 @@ def test_mlflow_has_a_nested_run_for_each_child(searched):
     out, printed = searched
     client, parent, runs = mlflow_runs(tracking_uri(out))
     rewards = {child["id"]: child["reward"] for child in printed["children"]}
-    assert {run.info.run_name: run.data.metrics["reward"] for run in runs} == rewards
+    assert {run.info.run_name: run.data.metrics["screen_reward"] for run in runs} == rewards
     assert {run.data.tags["mlflow.parentRunId"] for run in runs} == {parent.info.run_id}
     assert {run.info.status for run in [parent, *runs]} == {"FINISHED"}
     files = {artifact.path for artifact in client.list_artifacts(runs[0].info.run_id)}
     assert files == {"architecture.json", "architecture.svg"}
-    assert len(client.get_metric_history(parent.info.run_id, "best_reward")) == 6
+    assert len(client.get_metric_history(parent.info.run_id, "reward_10_steps")) == 6
+    (promoted,) = client.search_runs([parent.info.experiment_id], "metrics.steps = 20")
+    assert [p.step for p in client.get_metric_history(promoted.info.run_id, "reward")] == [10, 20]
     assert (out / "mlflow.db").exists()
 
 
 def test_the_report_draws_the_winner_and_keeps_names_as_text(searched):
     out, printed = searched
     page = (out / "report.html").read_text("utf-8")
-    assert printed["best"]["id"] in page and page.count("<svg") == 2
+    assert printed["best"]["id"] in page and printed["verdict"] in page
     assert "a &lt;b&gt;search" in page and "<b>search" not in page
 
 
@@ -204,6 +209,6 @@ def test_a_search_and_a_training_run_work_from_a_labelling_tools_folder(scenes, 
     glyphnas.convert(scenes, out=data, to=format)
     standings = glyphnas.search(data, out=out, children=2, workers=0, **TINY)
     trained = glyphnas.train(data, arch=out / "best.json", out=tmp_path / "model", steps=2)
-    assert standings.history.best.reward > 0.5
+    assert standings.history.leader.reward > 0.5
     card = json.loads((trained.model / "model.json").read_text())
-    assert card["architecture"]["id"] == standings.history.best.id
+    assert card["architecture"]["id"] == standings.history.best()[0].id

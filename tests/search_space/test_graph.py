@@ -1,9 +1,16 @@
+from dataclasses import replace
 from itertools import permutations
 from random import Random
 
-from glyphnas.search_space.architecture import Architecture, Frame, MergingCell, Operation
+from glyphnas.search_space.architecture import (
+    Architecture,
+    Convolution,
+    Frame,
+    MergingCell,
+    Operation,
+)
 from glyphnas.search_space.documents import load_architecture
-from glyphnas.search_space.graph import architecture_id, wire
+from glyphnas.search_space.graph import architecture_id, canonical_graph, wire
 from glyphnas.search_space.space import Space
 
 SUM, POOL = Operation
@@ -55,6 +62,14 @@ def test_the_frame_is_part_of_the_identity():
     assert len({identity(*cells, frame=frame) for frame in frames}) == 4
 
 
+def test_a_convolution_changes_the_id_but_not_the_order_of_the_cells():
+    published = load_architecture("nas-fpn")
+    first, *others = published.cells
+    wide = replace(published, cells=(replace(first, convolution=Convolution.WIDE), *others))
+    assert architecture_id(wide) != architecture_id(published)
+    assert [n[:-1] for n in canonical_graph(wide)] == [n[:-1] for n in canonical_graph(published)]
+
+
 def brute_force_form(architecture):
     nodes, forms = wire(architecture), []
     for order in permutations(range(2, 2 + len(nodes))):
@@ -75,7 +90,7 @@ def brute_force_form(architecture):
 
 
 def test_ids_agree_with_isomorphism_found_by_brute_force():
-    space, random = Space(TWO, intermediate=2), Random(0)
+    space, random = Space(TWO, intermediate=(2, 2)), Random(0)
     architectures = [space.build(space.sample(random)) for _ in range(3000)]
     pairs = {(architecture_id(a), brute_force_form(a)) for a in architectures}
     assert len(pairs) == len({name for name, _ in pairs}) == len({form for _, form in pairs}) < 2800

@@ -38,7 +38,7 @@ def test_a_bad_recipe_is_named_with_its_cause(tmp_path, text, cause):
 def test_r_yolos_paper_recipe_has_four_heads_of_84_channels():
     recipe = load_recipe("r-yolo", "paper")
     family = Yolo(choose_anchors(recipe.yolo, None), recipe.yolo)
-    backbone = Backbone(recipe.backbone, family.strides, pretrained=False)
+    backbone = Backbone(recipe.backbone, family.strides, None)
     with torch.no_grad():
         features = backbone.eval()(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
         maps = family.build(backbone.channels).eval()(features)

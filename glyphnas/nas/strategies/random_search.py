@@ -3,16 +3,15 @@
 from random import Random
 
 from glyphnas.nas.jobs import Result
-from glyphnas.nas.strategy import Proposal
-from glyphnas.search_space.space import Space
+from glyphnas.nas.strategy import Proposal, Strategy, Wanted
+
+TRIES = 200
 
 
-class RandomSearch:
-    def __init__(self, space: Space, seed: int) -> None:
-        self._space = space
-
-    def ask(self, random: Random) -> Proposal:
-        return Proposal(self._space.sample(random))
+class RandomSearch(Strategy):
+    def ask(self, random: Random, wanted: Wanted) -> Proposal | None:
+        samples = (self.space.sample(random) for _ in range(TRIES))
+        return next((Proposal(sample, "uniform") for sample in samples if wanted(sample)), None)
 
     def tell(self, proposal: Proposal, result: Result) -> None:
         """It learns nothing."""
