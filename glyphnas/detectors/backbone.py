@@ -1,4 +1,7 @@
-"""A timm network, or PVANet, as the source of a neck's inputs."""
+"""A timm network, or PVANet, as the source of a neck's inputs.
+
+timm takes seconds to import and a search's workers never need it, so functions import it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import timm
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -47,6 +48,8 @@ class Backbone(nn.Module):
         self, choice: BackboneChoice, strides: Sequence[int], weights: Path | None
     ) -> None:
         """Without the file of `weights`, it has the same layers, ready for a saved model's."""
+        import timm
+
         super().__init__()
         indices = _stage_indices(choice, strides)
         if choice.name == PVANET:
@@ -100,6 +103,9 @@ def backbone_identity(choice: BackboneChoice) -> dict[str, Any]:
 
 def weights_file(choice: BackboneChoice) -> Path | None:
     """Once the hub's file is on this machine, the hub is not asked again."""
+    import timm
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     if choice.weights != "hub":
         return None if choice.weights == "none" else Path(choice.weights)
     if choice.name != PVANET:
@@ -133,6 +139,8 @@ def _stage_indices(choice: BackboneChoice, strides: Sequence[int]) -> list[int]:
 
 
 def _timm_strides(name: str) -> list[int]:
+    import timm
+
     if not timm.is_model(name):
         raise InputError(f"backbone {name}: timm has no model of that name")
     try:

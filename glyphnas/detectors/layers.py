@@ -8,7 +8,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 
 class ConvNorm(nn.Module):
-    """A convolution and batch norm, which run as one convolution outside training."""
+    """A convolution and batch norm, which run as one convolution unless they are learning."""
 
     def __init__(
         self,
@@ -26,7 +26,7 @@ class ConvNorm(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         norm = self.norm
-        if self.training:
+        if self.training and self.conv.weight.requires_grad:
             return norm(self.conv(x))
         assert norm.running_mean is not None and norm.running_var is not None
         weight, bias = fuse_conv_bn_weights(

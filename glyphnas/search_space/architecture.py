@@ -22,12 +22,12 @@ class Convolution(StrEnum):
     WIDE = "3x5"
     WIDER = "3x7"
     DILATED = "dilated"  # 3×3, at every other column
-    SEPARABLE = "separable"  # 5×5 on each channel, then 1×1
+    SEPARABLE = "separable"  # 3×3 on each channel, then 1×1
 
     @property
     def reach(self) -> tuple[int, int]:
         """The rows and columns that it spans."""
-        return {"3x3": (3, 3), "3x7": (3, 7), "separable": (5, 5)}.get(self, (3, 5))
+        return 3, {"3x5": 5, "dilated": 5, "3x7": 7}.get(self, 3)
 
     def weights(self, width: int) -> int:
         rows, columns = self.reach

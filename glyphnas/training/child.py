@@ -4,8 +4,10 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import torch
+from torch import nn
 
 from glyphnas.data.records import Word
 from glyphnas.detectors.east.family import East
@@ -23,6 +25,8 @@ from glyphnas.training.tensors import load_tensors
 
 FROM_SCRATCH = shared_weights.SCHEDULE
 FROM_SHARED = replace(FROM_SCRATCH, rate=4e-3)
+# A child this brief keeps the shared convolutions around its pyramid, which saves it a quarter.
+BRIEF_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,9 @@ class ChildTrainer:
         child = family.build(self._cache.channels)
         if not final:
             shared_weights.inherit(child, self._shared)
+        if not final and steps <= BRIEF_STEPS:
+            for part in (child.neck.laterals, *(head.blend for head in child.heads.values())):
+                cast(nn.Module, part).requires_grad_(False)
         schedule = FROM_SCRATCH if final else FROM_SHARED
         learner = Learner(self.hardware.place(child), family.loss, schedule, self.hardware)
         deque(learner.fit(partial(self._cache.batch, seed), Budget(steps)), maxlen=0)

@@ -41,7 +41,7 @@ def wait_for(condition, seconds=180):
 
 
 def finished(out):
-    return glyphnas.show(out).to_json()["children"]
+    return [(child.id, child.reward) for child in glyphnas.show(out).history.screened]
 
 
 def alive(processes):
@@ -130,7 +130,7 @@ def test_a_killed_search_resumes_and_ctrl_c_stops_it_cleanly(scenes, copy):
         assert finished(copy)[: len(kept)] == kept
         kept = finished(copy)
     glyphnas.search(scenes, out=copy, children=len(kept) + 4, workers=0, **TINY)
-    names = [child["id"] for child in finished(copy)]
+    names = [name for name, _ in finished(copy)]
     assert finished(copy)[: len(kept)] == kept
     assert len(names) == len(set(names)) == len(kept) + 4
     assert sorted(run.info.run_name for run in mlflow_runs(tracking_uri(copy))[2]) == sorted(names)

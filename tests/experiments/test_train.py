@@ -63,7 +63,7 @@ def test_fine_tuning_starts_from_the_saved_weights(scenes, model, tmp_path):
 def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path):
     text = "repeats: 2\neast: {anytime: true}"
     model = glyphnas.train(
-        scenes, out=tmp_path / "m", recipe=recipe(tmp_path, text), steps=60
+        scenes, out=tmp_path / "m", recipe=recipe(tmp_path, text), steps=120
     ).model
     pixels = read_picture(scenes / "test" / "img_1.jpg")
     early, late = (glyphnas.load(model, exit=n).candidates(pixels) for n in (1, 2))

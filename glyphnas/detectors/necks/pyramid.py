@@ -21,7 +21,7 @@ class CellConvolution(ConvNorm):
         self.kind = kind
         self.spread: nn.Module = nn.Identity()
         if separable:
-            self.spread = nn.Conv2d(width, width, 5, padding=2, groups=width, bias=False)
+            self.spread = nn.Conv2d(width, width, 3, padding=1, groups=width, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
         return super().forward(self.spread(x))
@@ -34,7 +34,7 @@ class CellConvolution(ConvNorm):
         # Each input channel's kernels, as one pattern and a weight for each output.
         weights, sizes, patterns = torch.linalg.svd(square.transpose(0, 1).flatten(2))
         return {
-            "spread.weight": F.pad(patterns[:, 0].reshape(-1, 1, 3, 3), (1, 1, 1, 1)),
+            "spread.weight": patterns[:, 0].reshape(-1, 1, 3, 3),
             "conv.weight": (weights[:, :, 0] * sizes[:, :1]).T[:, :, None, None],
         }
 
