@@ -12,7 +12,7 @@ install: .venv/.installed
 	touch $@
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check glyphnas tests benchmarks

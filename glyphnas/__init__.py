@@ -13,6 +13,7 @@ from glyphnas.experiments.settings.check import CheckSettings
 from glyphnas.experiments.settings.compare import CompareSettings
 from glyphnas.experiments.settings.convert import ConvertSettings
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
+from glyphnas.experiments.settings.export import ExportSettings
 from glyphnas.experiments.settings.predict import PredictSettings
 from glyphnas.experiments.settings.search import SearchSettings
 from glyphnas.experiments.settings.show import ShowSettings
@@ -34,6 +35,7 @@ __all__ = [
     "compare",
     "convert",
     "evaluate",
+    "export",
     "load",
     "predict",
     "search",
@@ -51,6 +53,7 @@ evaluate = as_function(EvaluateSettings)
 compare = as_function(CompareSettings)
 audit = as_function(AuditSettings)
 submit = as_function(SubmitSettings)
+export = as_function(ExportSettings)
 show = as_function(ShowSettings)
 ui = as_function(UiSettings)
 check = as_function(CheckSettings)
@@ -58,11 +61,14 @@ convert = as_function(ConvertSettings)
 synth = as_function(SynthSettings)
 
 
-def load(model: str | Path, device: str = "auto", exit: int | None = None) -> "Detector":
-    """The detector in the folder that `train` wrote. Call it with a picture to get its words.
+def load(
+    model: str | Path, device: str = "auto", exit: int | None = None, tiles: bool = True
+) -> "Detector":
+    """The detector in a model's folder or ONNX file. Call it with a picture, or a list of them.
 
-    `exit` stops an anytime model after that many repeats of its pyramid.
+    `exit` stops an anytime model after that many repeats of its pyramid. With `tiles`, a picture
+    far larger than the training ones is also searched for small words, tile by tile.
     """
     from glyphnas.experiments.load import load
 
-    return load(model, device, exit)
+    return load(model, device, exit, tiles)

@@ -1,4 +1,4 @@
-"""The one place that keeps Ray, MLflow and the model hub from contacting anybody."""
+"""The one place that keeps Ray, MLflow, ONNX Runtime and the model hub from contacting anybody."""
 
 import os
 import secrets
@@ -13,6 +13,7 @@ SILENCE = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "ORT_DISABLE_TELEMETRY": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
 }
@@ -23,23 +24,13 @@ def silence_libraries() -> None:
     os.environ.update(SILENCE)
 
 
-@contextmanager
-def private_ray() -> Iterator[None]:
+def private_ray() -> dict[str, str]:
     """The environment of an embedded Ray. A fresh token keeps the machine's other users out."""
-    from ray._private import ray_constants
-
-    # Ray reads RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER once, on import, which may have been long ago.
-    listens_outside, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
-    changes = {
+    return SILENCE | {
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": _token(),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     }
-    try:
-        with environment(SILENCE | changes):
-            yield
-    finally:
-        ray_constants.ENABLE_RAY_CLUSTER = listens_outside
 
 
 def incurious_home(folder: Path) -> dict[str, str]:

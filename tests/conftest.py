@@ -1,10 +1,15 @@
+import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
+import glyphnas
 from glyphnas.offline import silence_libraries
 
 silence_libraries()
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # the other processes have the other cores
 
 
 @pytest.fixture(scope="session")
@@ -24,13 +29,24 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def scenes(tmp_path_factory):
-    """A small synthetic set, with train/ and test/."""
-    import glyphnas
+def once(tmp_path_factory):
+    """A folder that is made by the first of pytest's processes to ask for it."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
 
-    folder = tmp_path_factory.mktemp("data") / "scenes"
-    glyphnas.synth(out=folder, train=24, test=6)
+    def folder(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                make(root / name)
+        return root / name
+
     return folder
+
+
+@pytest.fixture(scope="session")
+def scenes(once):
+    """A small synthetic set, with train/ and test/."""
+    return once("scenes", lambda folder: glyphnas.synth(out=folder, train=24, test=6))
 
 
 def pytest_runtest_setup(item):
@@ -42,8 +58,6 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def model(scenes, tmp_path_factory):
+def model(scenes, once):
     """The folder of a detector trained briefly on those scenes."""
-    import glyphnas
-
-    return glyphnas.train(scenes, out=tmp_path_factory.mktemp("model"), steps=120).model
+    return once("model", lambda folder: glyphnas.train(scenes, out=folder, steps=120))

@@ -18,6 +18,7 @@ from glyphnas.experiments.settings.check import CheckSettings
 from glyphnas.experiments.settings.compare import CompareSettings
 from glyphnas.experiments.settings.convert import ConvertSettings
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
+from glyphnas.experiments.settings.export import ExportSettings
 from glyphnas.experiments.settings.predict import PredictSettings
 from glyphnas.experiments.settings.search import SearchSettings
 from glyphnas.experiments.settings.show import ShowSettings
@@ -34,6 +35,7 @@ COMMANDS = (
     EvaluateSettings,
     CompareSettings,
     AuditSettings,
+    ExportSettings,
     SubmitSettings,
     ShowSettings,
     UiSettings,

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import ray
+from ray._private import ray_constants
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from glyphnas.cluster.releases import check_release, release
@@ -45,7 +46,7 @@ def connected(address: str | None) -> Iterator[None]:
                 "_temp_dir": folder,
             }
             home = incurious_home(Path(folder))
-            stack.enter_context(private_ray())
+            stack.enter_context(_on_loopback())
         stack.callback(ray.shutdown)
         try:
             with environment(home):
@@ -69,6 +70,17 @@ def on_node(node: str | None = None) -> dict[str, Any]:
 def last_line(error: object) -> str:
     """Ray wraps a worker's error in its traceback."""
     return str(error).strip().rpartition("\n")[2]
+
+
+@contextmanager
+def _on_loopback() -> Iterator[None]:
+    """Ray reads RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER once, on import, which may have been long ago."""
+    listens_outside, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
+    try:
+        with environment(private_ray()):
+            yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = listens_outside
 
 
 def _init_keeping_signals(options: dict[str, Any]) -> None:

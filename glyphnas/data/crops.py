@@ -9,7 +9,7 @@ import numpy as np
 from glyphnas.data.augmentation import Crop, Cropping, cut, mosaic
 from glyphnas.data.identity import fairly_ordered
 from glyphnas.data.records import Sample
-from glyphnas.data.sizing import Sizing
+from glyphnas.data.sizing import Sizing, rescale
 from glyphnas.geometry.quads import to_quad
 
 DECODED_BYTES = 1536 * 2**20
@@ -63,7 +63,7 @@ class CropStream:
         return crops
 
     def _decode(self, sample: Sample) -> Crop:
-        pixels, factors = self._sizing.resize(sample.pixels())
+        pixels, factors = rescale(sample.pixels(), self._sizing.factor(*sample.size))
         quads = np.array([to_quad(word.polygon) for word in sample.words], np.float32)
         ignored = np.array([word.ignored for word in sample.words], bool)
         return Crop(pixels, quads.reshape(-1, 4, 2) * factors, ignored)

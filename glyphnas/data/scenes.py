@@ -31,10 +31,15 @@ FONTS = (
 )
 
 
-def draw_scene(random: Generator) -> tuple[Pixels, list[Word]]:
+def draw_scene(random: Generator, lines: bool = False) -> tuple[Pixels, list[Word]]:
+    """With `lines`, each label is a whole line of words, up to the picture's width."""
     pixels = _background(random)
     taken = np.zeros((HEIGHT, WIDTH), np.uint8)
-    placed = [_place_word(pixels, taken, random) for _ in range(random.integers(4, 14))]
+    texts = (
+        " ".join(_text(random) for _ in range(random.integers(2, 9) if lines else 1))
+        for _ in range(random.integers(4, 14))
+    )
+    placed = [_place_word(text, pixels, taken, random) for text in texts]
     blurred = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.3, 1.0))
     noise = random.standard_normal((HEIGHT, WIDTH, 1), np.float32) * np.float32(
         random.uniform(0, 6)
@@ -65,9 +70,10 @@ def _background(random: Generator) -> Pixels:
     return pixels
 
 
-def _place_word(pixels: Pixels, taken: NDArray[np.uint8], random: Generator) -> Word | None:
+def _place_word(
+    text: str, pixels: Pixels, taken: NDArray[np.uint8], random: Generator
+) -> Word | None:
     """None if the chosen place is outside the picture or touches another word."""
-    text = _text(random)
     ink = _ink(text, FONTS[random.integers(len(FONTS))], round(18 * 3.2 ** random.random()))
     height, width = ink.shape
     degrees = random.uniform(-40, 40) if random.random() < 0.3 else random.normal(0, 5)

@@ -17,31 +17,46 @@ from glyphnas.geometry.rotated import RotatedBox, tightest_box
 SIDES = 128, 1600
 MAX_ZOOM = 2.0
 MAX_LENGTH = 16384  # bounds the padding that a thin strip gets
+CLOSER = 3  # the scale of each look at a large picture, over the one before
 SAMPLED = 400
 MIN_CROP, MAX_CROP = (256, 128), (768, 512)
 
 
 @dataclass(frozen=True)
 class Sizing:
-    """Pictures are scaled to an area of `side`², but never enlarged by more than `zoom`."""
+    """Pictures are scaled to an area of `side`², but never enlarged by more than `zoom`.
+
+    The pictures that it was fitted to had an area of about `usual`².
+    """
 
     side: int
     zoom: float
+    usual: int = 0
 
     def factor(self, width: int, height: int) -> float:
         return min(
             self.zoom, self.side / math.sqrt(width * height), MAX_LENGTH / max(width, height)
         )
 
-    def resize(self, pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """The scaled picture, and the (x, y) factors that take points into it."""
-        height, width = pixels.shape[:2]
-        factor = self.factor(width, height)
-        size = max(1, round(width * factor)), max(1, round(height * factor))
-        if size != (width, height):
-            method = cv2.INTER_AREA if factor < 0.7 else cv2.INTER_LINEAR
-            pixels = np.asarray(cv2.resize(pixels, size, interpolation=method))
-        return pixels, np.array([size[0] / width, size[1] / height], np.float32)
+    def looks(self, width: int, height: int) -> list[float]:
+        """The factor, and larger ones as far as the scale that its usual pictures get."""
+        factors = [self.factor(width, height)]
+        usual = self.side / (self.usual or self.side)
+        while CLOSER * factors[-1] <= usual and factors[0] * min(width, height) >= CLOSER:
+            factors.append(CLOSER * factors[-1])
+        return factors
+
+
+def rescale(
+    pixels: NDArray[np.uint8], factor: float
+) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """The scaled picture, and the (x, y) factors that take points into it."""
+    height, width = pixels.shape[:2]
+    size = max(1, round(width * factor)), max(1, round(height * factor))
+    if size != (width, height):
+        method = cv2.INTER_AREA if factor < 0.7 else cv2.INTER_LINEAR
+        pixels = np.asarray(cv2.resize(pixels, size, interpolation=method))
+    return pixels, np.array([size[0] / width, size[1] / height], np.float32)
 
 
 def fit_sizing(samples: Sequence[Sample], word_height: float) -> Sizing:
@@ -55,7 +70,7 @@ def fit_sizing(samples: Sequence[Sample], word_height: float) -> Sizing:
     ]
     side = min(max(word_height / median(shares), SIDES[0]), SIDES[1], MAX_ZOOM * usual)
     side = usual if abs(side / usual - 1) < 0.1 else side  # not worth resampling every picture
-    return Sizing(round(side), round(max(1, side / usual), 3))
+    return Sizing(round(side), round(max(1, side / usual), 3), round(usual))
 
 
 def scaled_boxes(samples: Sequence[Sample], sizing: Sizing) -> NDArray[np.float64]:

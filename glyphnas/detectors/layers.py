@@ -1,6 +1,7 @@
 """The small pieces that necks and heads are made of."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -25,20 +26,22 @@ class ConvNorm(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
+        conv = self.conv
+        if self.training and conv.weight.requires_grad:
+            return self.norm(conv(x))
+        return F.conv2d(x, *self._folded_weights(), conv.stride, conv.padding, conv.dilation)
+
+    def folded(self) -> nn.Module:
+        """Plain layers that do what it does outside training."""
+        conv = deepcopy(self.conv)
+        conv.weight, conv.bias = self._folded_weights()
+        return conv
+
+    def _folded_weights(self) -> tuple[nn.Parameter, nn.Parameter]:
         norm = self.norm
-        if self.training and self.conv.weight.requires_grad:
-            return norm(self.conv(x))
         assert norm.running_mean is not None and norm.running_var is not None
-        weight, bias = fuse_conv_bn_weights(
-            self.conv.weight,
-            None,
-            norm.running_mean,
-            norm.running_var,
-            norm.eps,
-            norm.weight,
-            norm.bias,
-        )
-        return F.conv2d(x, weight, bias, self.conv.stride, self.conv.padding, self.conv.dilation)
+        statistics = norm.running_mean, norm.running_var, norm.eps
+        return fuse_conv_bn_weights(self.conv.weight, None, *statistics, norm.weight, norm.bias)
 
 
 def resize(x: Tensor, levels: int) -> Tensor:

@@ -23,8 +23,9 @@ from glyphnas.experiments.settings.evaluate import EvaluateSettings
 from glyphnas.experiments.study import Study, load_study
 from glyphnas.experiments.workforce import own_hardware
 from glyphnas.files import file_digest, read_document, stamp, write_json
+from glyphnas.inference.model_folder import WEIGHTS
 from glyphnas.progress import Progress
-from glyphnas.training.model import WEIGHTS, read_card
+from glyphnas.training.model import read_card
 from glyphnas.training.timings import network_cost
 
 MODELS, SCORES, VERSION = "models", "scores.json", 1

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from glyphnas.errors import InputError
+from glyphnas.inference.model_folder import WEIGHTS
 from glyphnas.inference.yolo import Anchors
 from glyphnas.search_space.architecture import Architecture, Frame
-from glyphnas.training.model import WEIGHTS, read_card
+from glyphnas.training.model import read_card
 from glyphnas.training.recipe import Recipe
 
 

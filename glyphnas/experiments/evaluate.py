@@ -18,6 +18,8 @@ from glyphnas.evaluation.scores import Score, Verdict, confidence, f_interval, t
 from glyphnas.evaluation.submission import check_submission_path, write_submission
 from glyphnas.experiments.findings.folder import check_report_folder
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
+from glyphnas.inference.model_folder import CARD
+from glyphnas.inference.pipelining import overlapped
 from glyphnas.progress import Progress
 
 ALL = "all"
@@ -91,7 +93,7 @@ def run(settings: EvaluateSettings, progress: Progress) -> EvaluateOutcome:
     split, truths = _choose_split(dataset, settings.split)
     threshold = settings.threshold
     answers: Sequence[Sequence[Word] | None]
-    if is_model := (settings.results / "model.json").is_file():
+    if is_model := (settings.results / CARD).is_file() or settings.results.suffix == ".onnx":
         answers, stored = _detect(settings, truths, progress)
         threshold = stored if threshold is None else threshold
     else:
@@ -164,11 +166,11 @@ def _detect(
 ) -> tuple[list[list[Word]], float]:
     """Each picture's candidates, and the threshold that was chosen when the model was trained."""
     require_pictures(settings.truth, truths, Faults())
-    from glyphnas.experiments.load import load  # imports torch
+    from glyphnas.experiments.load import load  # slow to import
 
     detector = load(settings.results, device=settings.device)
     candidates = []
-    for done, truth in enumerate(truths, start=1):
-        candidates.append(detector.candidates(truth.pixels()))
-        progress.update("detecting", done / len(truths), f"{done} of {len(truths)} pictures")
+    for done, found in enumerate(overlapped(lambda t: detector.candidates(t.pixels()), truths), 1):
+        candidates.append(found)
+        progress.update("Detecting", done / len(truths), f"{done} of {len(truths)} pictures")
     return candidates, detector.threshold

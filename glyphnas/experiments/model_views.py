@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from glyphnas.data.drawing import draw_words
 from glyphnas.data.pictures import write_picture
 from glyphnas.data.records import Sample
+from glyphnas.experiments.mirror import search_link
 from glyphnas.experiments.pyfunc import log_model
 from glyphnas.experiments.store import log_architecture, log_batch, open_store
-from glyphnas.experiments.tracking import search_link
 from glyphnas.files import replacing
 from glyphnas.inference.detector import Detector
 from glyphnas.progress import Progress

@@ -9,27 +9,31 @@ from pathlib import Path
 from typing import Any
 
 from glyphnas.detectors.backbone import backbone_identity, weights_file
+from glyphnas.errors import GlyphnasError
 from glyphnas.experiments.designs import Design
 from glyphnas.experiments.folders import check_folder, check_same, locked
 from glyphnas.experiments.learning import TrainingData
+from glyphnas.experiments.load import load
 from glyphnas.experiments.model_views import CURVES, write_views
 from glyphnas.experiments.settings.budget import BudgetSettings
 from glyphnas.experiments.settings.durations import parse_duration
 from glyphnas.experiments.workforce import joined, own_hardware, take_courses
 from glyphnas.files import file_digest, read_document, stamp, write_json
+from glyphnas.inference.model_folder import CARD, EXPORTED
 from glyphnas.progress import Progress
 from glyphnas.search_space.architecture import Architecture
 from glyphnas.search_space.graph import architecture_id
 from glyphnas.training.blueprint import fit_blueprint
 from glyphnas.training.course import Course
+from glyphnas.training.exporting import export_model
 from glyphnas.training.full import CHECKPOINT
 from glyphnas.training.loop import Budget
-from glyphnas.training.model import CARD, load_detector, read_card
+from glyphnas.training.model import read_card
 
 RUN = "training.json"
 VERSION = 1
 DEFAULT_TIME = "15m"
-CLOSING_SECONDS = 12  # kept back from --time for starting Python, the pictures and MLflow
+CLOSING_SECONDS = 20  # kept back from --time for starting Python, the pictures and MLflow
 
 
 def train_models(
@@ -64,10 +68,19 @@ def train_models(
                 take_courses(due, settings, bool(began), progress)
         else:
             progress.note(f"{', '.join(map(str, courses))}: trained already.")
-        for folder in (folder for folder in courses if views and not (folder / CURVES).exists()):
-            detector = load_detector(folder, own_hardware(settings))
-            card, search = read_card(folder), designs[folder].found_by
-            write_views(folder, card, detector, data.validation, search, progress)
+        for folder in courses if views else ():
+            if not (folder / CURVES).exists():
+                _export(folder, progress)
+                detector = load(folder, str(own_hardware(settings).device))
+                card, search = read_card(folder), designs[folder].found_by
+                write_views(folder, card, detector, data.validation, search, progress)
+
+
+def _export(folder: Path, progress: Progress) -> None:
+    try:
+        export_model(folder, folder / EXPORTED)
+    except GlyphnasError as error:
+        progress.note(f"The model will run on torch, not ONNX Runtime: {error}")
 
 
 def _course(design: Design, data: TrainingData, settings: BudgetSettings, seed: int) -> Course:

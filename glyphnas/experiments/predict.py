@@ -15,6 +15,7 @@ from glyphnas.experiments.load import load
 from glyphnas.experiments.settings.predict import PredictSettings
 from glyphnas.files import write_bytes
 from glyphnas.inference.cutouts import upright_crop
+from glyphnas.inference.pipelining import overlapped
 from glyphnas.progress import Progress
 
 DRAWN, CROPS = "drawn", "crops"
@@ -34,17 +35,25 @@ class PredictOutcome:
 def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
     out, format = settings.out, format_named(settings.format)
     pictures = _without_own_output(settings)
-    detector = load(settings.model, settings.device, settings.exit)
-    began, samples, faults = time.monotonic(), [], []
-    for done, (name, path) in enumerate(pictures, 1):
+    detector = load(settings.model, settings.device, settings.exit, settings.tiles)
+    began, faults = time.monotonic(), []
+    samples: list[Sample] = []
+
+    def detect(picture: tuple[str, Path]) -> tuple[Sample, dict[Path, bytes]] | InputError:
         try:
-            pixels = read_picture(path)
+            pixels = read_picture(picture[1])
         except InputError as error:
-            faults.append(str(error))
-            continue
-        samples.append(Sample(name=name, words=tuple(detector(pixels)), picture=path))
-        views = _views(samples[-1], pixels, settings)
-        _write({file: encode_picture(view, file.suffix) for file, view in views}, settings)
+            return error
+        sample = Sample(name=picture[0], words=tuple(detector(pixels)), picture=picture[1])
+        views = _views(sample, pixels, settings)
+        return sample, {file: encode_picture(view, file.suffix) for file, view in views}
+
+    for done, found in enumerate(overlapped(detect, pictures), 1):
+        if isinstance(found, InputError):
+            faults.append(str(found))
+        else:
+            samples.append(found[0])
+            _write(found[1], settings)
         progress.update("Detecting", done / len(pictures), f"{done} of {len(pictures)}")
     if samples:
         labels = render_labels(format, out, {"": samples}, results=True)

@@ -10,7 +10,7 @@ import mlflow.pyfunc
 from mlflow import MlflowClient
 
 from glyphnas.experiments.load import load
-from glyphnas.training.model import CARD, WEIGHTS
+from glyphnas.inference.model_folder import CARD, WEIGHTS
 
 
 def log_model(client: MlflowClient, run: str, folder: Path) -> None:

@@ -15,7 +15,6 @@ from glyphnas.data.synthetic import write_scenes
 from glyphnas.detectors.backbone import Backbone, backbone_identity, weights_file
 from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.designs import reframed
-from glyphnas.experiments.exports import write_best, write_exports
 from glyphnas.experiments.folders import check_folder, check_same, locked
 from glyphnas.experiments.learning import TrainingData, open_training_data, with_backbone
 from glyphnas.experiments.preparation import Preparation
@@ -25,6 +24,7 @@ from glyphnas.experiments.settings.search import SearchSettings
 from glyphnas.experiments.settings.synth import SynthSettings
 from glyphnas.experiments.standings import Standings
 from glyphnas.experiments.tracking import tracking
+from glyphnas.experiments.winners import write_best, write_winners
 from glyphnas.experiments.workforce import executor_for, joined, own_hardware
 from glyphnas.files import stamp
 from glyphnas.nas import journal
@@ -73,12 +73,12 @@ def run(settings: SearchSettings, progress: Progress) -> Standings:
             header |= {"recipe": str(settings.recipe), "settings": identity, "known": known}
             search.record("began", **stamp(journal.KIND, journal.VERSION), **header)
         try:
-            with tracking(history, out, progress):
+            with tracking(out, progress):
                 if not search.is_done(plan):
                     _search(search, plan, data, recipe, settings, progress)
         finally:
             if history.leader:
-                write_exports(Standings(history, out))
+                write_winners(Standings(history, out))
                 write_report(Standings(history, out), data.validation)
     if not history.leader:
         causes = [result.cause for result in history.results if result.cause]

@@ -24,5 +24,5 @@ def run(settings: SynthSettings, progress: Progress) -> SynthOutcome:
     out, counts = settings.out, {"train": settings.train, "test": settings.test}
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: exists and is not an empty folder; choose another --out")
-    boxes = write_scenes(out, counts, settings.seed, progress)
+    boxes = write_scenes(out, counts, settings.seed, progress, settings.lines)
     return SynthOutcome(sum(counts.values()), boxes, out)

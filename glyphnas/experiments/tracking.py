@@ -1,165 +1,36 @@
-"""MLflow as a view of the journal: a parent run for the search, and a nested run for each child."""
+"""Keeping MLflow up to date from a process of its own, so that it never holds a search up."""
 
+import subprocess
+import sys
 import threading
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from mlflow import MlflowClient
-from mlflow.entities import ViewType
-
-from glyphnas.experiments.exports import exported
-from glyphnas.experiments.standings import Standings, role
-from glyphnas.experiments.store import Curves, log_architecture, log_batch, open_store
-from glyphnas.nas.history import Child, History
-from glyphnas.nas.jobs import Result
 from glyphnas.progress import Progress
 
-SYNC_SECONDS = 5
 CLOSING_SECONDS = 60
-PARENT = "parent"
-CHUNK = 50  # results between two bookmarks
-BOOKMARK = "glyphnas.results"
-
-
-class Mirror:
-    """Logs the results past the parent run's bookmark, so it can always catch up.
-
-    A point's time follows from the journal, so one that is logged twice is stored once.
-    """
-
-    def __init__(self, history: History, folder: Path) -> None:
-        self._history, self._folder = history, folder
-        self._client, self.experiment = open_store(folder)
-        self._runs: dict[str, str] = {}
-        found = self._find(PARENT)
-        self.parent = found.info.run_id if found else self._create(PARENT, folder.resolve().name)
-        self.synced = int(found.data.tags.get(BOOKMARK, 0)) if found else 0
-        self._may_exist = {r.id for r in history.results[: self.synced + CHUNK] if found}
-        settings = history.began["settings"] | {"data": history.began["data"]}
-        log_batch(self._client, self.parent, {}, {} if found and found.data.params else settings)
-        self._client.update_run(self.parent, "RUNNING")
-
-    def sync(self) -> None:
-        while results := self._history.results[self.synced : self.synced + CHUNK]:
-            curves: dict[str, list[tuple[int, float | None]]] = {}
-            for result in results:
-                child = self._history.children[result.id]
-                self._log_result(child, result)
-                name = "final_f" if result.final else f"reward_{result.steps}_steps"
-                curves.setdefault(name, []).append((child.number, result.reward))
-                if result is child.results[0]:
-                    curves.setdefault("entropy", []).append((child.number, child.proposal.entropy))
-            self.synced += len(results)
-            self._log(self.parent, curves, {}, {BOOKMARK: self.synced})
-
-    def close(self, status: str) -> None:
-        self.sync()
-        if best := self._history.best():
-            verdict = Standings(self._history, self._folder).verdict
-            tags = {"glyphnas.best": best[0].id, "mlflow.note.content": verdict}
-            self._log(self.parent, {"best_f": [(self.synced, best[1])]}, {}, tags)
-            log_architecture(self._client, self.parent, exported(self._history, best[0]))
-        self._client.set_terminated(self.parent, status)
-
-    def _log_result(self, child: Child, result: Result) -> None:
-        run, tags = (
-            self._run(child),
-            {"glyphnas.cause": result.cause[:4000]} if result.cause else {},
-        )
-        if result.final:
-            self._log(run, {"final_f": [(result.seed % 1000, result.reward)]}, {}, tags)
-            return
-        values = {"reward": result.reward, "steps": result.steps, "seconds": result.seconds}
-        if is_first := result is child.results[0]:
-            values |= {"screen_reward": result.reward, "latency_ms": child.latency}
-            values |= {"parameters": child.parameters, "flops": child.flops}
-        curves = {name: [(result.steps, value)] for name, value in values.items()}
-        self._log(run, curves, _structure(child) if is_first else {}, tags)
-        if is_first:
-            log_architecture(self._client, run, exported(self._history, child))
-            self._client.set_terminated(run, "FAILED" if result.reward is None else "FINISHED")
-
-    def _log(self, run: str, curves: Curves, params: dict[str, Any], tags: dict[str, Any]) -> None:
-        log_batch(self._client, run, curves, params, tags, self._history.began["time"])
-
-    def _run(self, child: Child) -> str:
-        if child.id not in self._runs:
-            if found := child.id in self._may_exist and self._find(child.id):
-                self._runs[child.id] = found.info.run_id
-            else:
-                name = child.id + " (NAS-FPN)" * child.published
-                self._runs[child.id] = self._create(child.id, name, self.parent)
-        return self._runs[child.id]
-
-    def _create(self, child: str, name: str, parent: str | None = None) -> str:
-        tags = {"glyphnas.run": self._key(child)} | (
-            {"mlflow.parentRunId": parent} if parent else {}
-        )
-        return str(self._client.create_run(self.experiment, tags=tags, run_name=name).info.run_id)
-
-    def _find(self, child: str) -> Any:
-        return _find_run(self._client, self.experiment, self._key(child))
-
-    def _key(self, child: str) -> str:
-        return self._history.began["id"] + child
-
-
-def search_link(client: MlflowClient, experiment: str, search: str) -> dict[str, str]:
-    """The tags that name a search, and link to its run if that is in the same store."""
-    tags = {"glyphnas.found_by": search}
-    if found := _find_run(client, experiment, search + PARENT):
-        page = f"#/experiments/{experiment}/runs/{found.info.run_id}"
-        tags["glyphnas.search_run"] = found.info.run_id
-        tags["mlflow.note.content"] = f"Its pyramid was found by [this search]({page})."
-    return tags
-
-
-def _find_run(client: MlflowClient, experiment: str, key: str) -> Any:
-    query = f"tags.`glyphnas.run` = '{''.join(filter(str.isalnum, key))}'"
-    return next(iter(client.search_runs([experiment], query, ViewType.ALL, 1)), None)
-
-
-def _structure(child: Child) -> dict[str, Any]:
-    """What the children can be sorted and filtered by."""
-    architecture = child.architecture
-    cells = architecture.cells
-    kinds = Counter(cell.convolution for cell in cells)
-    return {
-        "number": child.number,
-        "origin": role(child) or "strategy",
-        "intermediate_cells": architecture.intermediate,
-        "finest_cells": sum(cell.level == 0 for cell in cells),
-        "global_pooling_cells": sum(cell.operation != "sum" for cell in cells),
-    } | {f"cells_{kind}": kinds[kind] for kind in child.space.convolutions}
 
 
 @contextmanager
-def tracking(history: History, folder: Path, progress: Progress) -> Iterator[None]:
-    """Mirror the history from a thread. A slow or broken MLflow never holds the search up."""
-    ending, status = threading.Event(), "FAILED"
+def tracking(folder: Path, progress: Progress) -> Iterator[None]:
+    follower = subprocess.Popen(
+        [sys.executable, "-P", "-m", "glyphnas.experiments.mirror", folder.absolute()],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,  # Ctrl-C is for the search, which then lets it finish
+    )
+    assert follower.stdin and follower.stdout
 
-    def follow() -> None:
-        mirror, warned = None, False
-        while True:
-            last = ending.is_set()
-            try:
-                if mirror or history.prepared:
-                    mirror = mirror or Mirror(history, folder)
-                    mirror.close(status) if last else mirror.sync()
-            except Exception as error:
-                mirror = None
-                if not warned:
-                    progress.note(f"MLflow is behind, and will catch up when it can: {error}")
-                    warned = True
-            if last:
-                return
-            ending.wait(SYNC_SECONDS)
+    def warn_once(faults: Iterator[str]) -> None:
+        for number, fault in enumerate(faults):
+            if not number:
+                progress.note(f"MLflow is behind, and will catch up when it can: {fault.strip()}")
 
-    thread = threading.Thread(target=follow, daemon=True)
-    thread.start()
+    threading.Thread(target=warn_once, args=[follower.stdout], daemon=True).start()
+    status = "FAILED"
     try:
         yield
         status = "FINISHED"
@@ -167,5 +38,11 @@ def tracking(history: History, folder: Path, progress: Progress) -> Iterator[Non
         status = "KILLED"
         raise
     finally:
-        ending.set()
-        thread.join(CLOSING_SECONDS)
+        with suppress(BrokenPipeError), follower.stdin:
+            follower.stdin.write(status)
+        with suppress(subprocess.TimeoutExpired):
+            follower.wait(CLOSING_SECONDS)
+        if follower.poll() != 0:
+            follower.kill()
+            follower.wait()
+            progress.note(f"MLflow is behind; `glyphnas ui {folder}` brings it up to date.")

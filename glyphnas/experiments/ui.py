@@ -14,10 +14,11 @@ import psutil
 
 from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.folders import BusyError, locked
+from glyphnas.experiments.mirror import Mirror
 from glyphnas.experiments.settings.ui import UiSettings
 from glyphnas.experiments.show import read_search
 from glyphnas.experiments.store import tracking_uri
-from glyphnas.experiments.tracking import Mirror
+from glyphnas.inference.model_folder import CARD
 from glyphnas.progress import Progress
 
 HOST = "127.0.0.1"
@@ -34,7 +35,7 @@ class UiOutcome:
 def run(settings: UiSettings, progress: Progress) -> UiOutcome:
     folder, port = settings.folder, settings.port
     uri, page = tracking_uri(folder), ""
-    if not (folder / "model.json").exists():
+    if not (folder / CARD).exists():
         history = read_search(folder)
         with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
             mirror = Mirror(history, folder)

@@ -82,12 +82,20 @@ def suppress(
 ) -> NDArray[np.int64]:
     """The indices, best first, of up to `limit` quads that overlap no better one by `threshold`."""
     scratch, kept, count = _scratch(), np.empty(min(limit, len(quads)), np.int64), 0
+    extents = np.empty((len(kept) + 1, 5))  # of those kept: left, right, top, bottom, area
     for candidate in np.argsort(-scores, kind="mergesort"):
-        for better in kept[:count]:
-            if _overlap(quads[candidate], quads[better], penalised, scratch) > threshold:
+        quad = quads[candidate]
+        (left, right), (top, bottom), area = _span(quad, 0), _span(quad, 1), _area(quad, 4)
+        for i in range(count):
+            width = min(right, extents[i, 1]) - max(left, extents[i, 0])
+            if width <= 0:
+                continue
+            most = width * (min(bottom, extents[i, 3]) - max(top, extents[i, 2]))  # shared, at most
+            possible = most * (1 + threshold) > threshold * (area + extents[i, 4])
+            if possible and _overlap(quad, quads[kept[i]], penalised, scratch) > threshold:
                 break
         else:
-            kept[count] = candidate
+            kept[count], extents[count] = candidate, (left, right, top, bottom, area)
             count += 1
             if count == limit:
                 break

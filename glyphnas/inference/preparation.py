@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glyphnas.data.augmentation import FILL
-from glyphnas.data.sizing import Sizing
+from glyphnas.data.sizing import rescale
 
 
 class Prepared(NamedTuple):
@@ -15,9 +15,9 @@ class Prepared(NamedTuple):
     factors: NDArray[np.float32]
 
 
-def prepare(pixels: NDArray[np.uint8], sizing: Sizing, multiple: int) -> Prepared:
+def prepare(pixels: NDArray[np.uint8], factor: float, multiple: int) -> Prepared:
     """Scaled, then padded at the right and the bottom to a multiple of the coarsest stride."""
-    pixels, factors = sizing.resize(pixels)
+    pixels, factors = rescale(pixels, factor)
     bottom, right = (-length % multiple for length in pixels.shape[:2])
     padded = cv2.copyMakeBorder(pixels, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=FILL)
     return Prepared(np.asarray(padded), factors)

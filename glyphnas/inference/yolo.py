@@ -6,6 +6,7 @@ A head's map is (h, w, A, 7): the box against its anchor, and the logits of conf
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,10 @@ class Anchors:
     scales: tuple[float, ...]
     ratios: tuple[float, ...]
     angles: tuple[float, ...]
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> "Anchors":
+        return cls(**{key: tuple(value) for key, value in document.items()})
 
     @cached_property
     def shapes(self) -> Floats:

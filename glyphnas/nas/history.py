@@ -87,18 +87,21 @@ class History:
         self.published: Child | None = None
         self.final: Final | None = None
         self.judged: dict[Key, Result] = {}
-        self.seconds = 0.0
+        self.events, self.seconds = 0, 0.0
         self.stopped = ""
 
     @classmethod
     def read(cls, journal: Path, tell: Tell = lambda *_: None) -> "History":
-        history = cls()
-        for number, event in enumerate(read_events(journal), 1):
+        return cls().catch_up(journal, tell)
+
+    def catch_up(self, journal: Path, tell: Tell = lambda *_: None) -> "History":
+        """Take in the events that it has not seen."""
+        for event in read_events(journal, skip=self.events):
             try:
-                history.apply(event, tell)
+                self.apply(event, tell)
             except (KeyError, TypeError, ValueError, IndexError) as error:
-                raise InputError(f"{journal}, line {number}: damaged event: {error!r}") from None
-        return history
+                raise InputError(f"{journal}, line {self.events}: damaged: {error!r}") from None
+        return self
 
     @cached_property
     def space(self) -> Space:
@@ -143,6 +146,7 @@ class History:
         return (self.leader, self.leader.longest.reward or 0) if self.leader else None
 
     def apply(self, event: Event, tell: Tell) -> None:
+        self.events += 1
         self.seconds, self.stopped = event["at"], event.get("reason", "")
         match event["event"]:
             case "began":

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,10 @@ VERSION = 1
 Event = dict[str, Any]
 
 
-def read_events(path: Path, kind: str = KIND) -> Iterator[Event]:
+def read_events(path: Path, kind: str = KIND, skip: int = 0) -> Iterator[Event]:
     """The whole lines. A last line without its end was cut off mid-write, and never happened."""
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
+        for number, line in islice(enumerate(file, 1), skip, None):
             if not line.endswith(b"\n"):
                 return
             try:

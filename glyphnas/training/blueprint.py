@@ -56,7 +56,7 @@ class Blueprint:
     def from_json(cls, document: dict[str, Any], source: object) -> "Blueprint":
         recipe = overridden(Recipe(), document["recipe"], source)
         if recipe.model == "r-yolo":
-            anchors = Anchors(**{key: tuple(value) for key, value in document["anchors"].items()})
+            anchors = Anchors.from_json(document["anchors"])
             return cls(recipe, anchors, Sizing(**document["sizing"]))
         architecture = architecture_from_json(document["architecture"], source)
         return cls(recipe, architecture, Sizing(**document["sizing"]))

@@ -115,7 +115,9 @@ class FeatureSource:
             return path
         if part in self._held:
             sample = self._held[part][index]
-            pixels, factors = prepare(sample.pixels(), self._sizing, self._strides[-1])
+            pixels, factors = prepare(
+                sample.pixels(), self._sizing.factor(*sample.size), self._strides[-1]
+            )
             words = [(word.polygon.tolist(), word.ignored) for word in sample.words]
             save_tensors(
                 path, KIND, self._features(pixels[None]), factors=factors.tolist(), words=words

@@ -18,12 +18,13 @@ from glyphnas.data.records import Sample
 from glyphnas.evaluation.icdar2015 import best_threshold
 from glyphnas.evaluation.scores import Score
 from glyphnas.inference.detector import Detector
+from glyphnas.inference.model_folder import CARD, WEIGHTS
 from glyphnas.progress import Progress
 from glyphnas.training.checkpoint import Curves, load_checkpoint, save_checkpoint
 from glyphnas.training.course import Course
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.loop import Batch, Budget, Learner, Step
-from glyphnas.training.model import CARD, WEIGHTS, Card, as_detector, save_model
+from glyphnas.training.model import Card, as_detector, save_model
 from glyphnas.training.team import Team
 
 CHECKPOINT = "checkpoint.safetensors"

@@ -13,12 +13,11 @@ from glyphnas.errors import InputError
 from glyphnas.files import read_document, stamp, write_json
 from glyphnas.inference.decoding import Maps
 from glyphnas.inference.detector import Detector
+from glyphnas.inference.model_folder import CARD, WEIGHTS
 from glyphnas.training.blueprint import Blueprint
 from glyphnas.training.hardware import Hardware
 from glyphnas.training.tensors import load_tensors, save_tensors
 
-CARD = "model.json"
-WEIGHTS = "model.safetensors"
 VERSION = 1
 
 
@@ -58,7 +57,10 @@ def load_network(weights: Path, blueprint: Blueprint) -> Network:
     return network
 
 
-def load_detector(folder: Path, hardware: Hardware, exit: int | None = None) -> Detector:
+def load_parts(
+    folder: Path, hardware: Hardware, exit: int | None = None
+) -> tuple[Network, Detector]:
+    """The network, ready to answer, and the detector around it."""
     card = read_card(folder)
     thresholds = dict(zip(card.blueprint.exits, card.thresholds, strict=False))
     exit = max(thresholds) if exit is None else exit
@@ -67,7 +69,7 @@ def load_detector(folder: Path, hardware: Hardware, exit: int | None = None) -> 
             f"{folder}: has no head after repeat {exit}, only after {list(thresholds)}"
         )
     network = load_network(folder / WEIGHTS, card.blueprint)
-    return as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
+    return network, as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
 
 
 def as_detector(

@@ -6,7 +6,9 @@ from PIL import Image
 
 import glyphnas
 from glyphnas import InputError
+from glyphnas.data.dataset import open_dataset
 from glyphnas.data.records import Word
+from glyphnas.evaluation.icdar2015 import score
 from glyphnas.inference.cutouts import upright_crop
 
 
@@ -62,6 +64,22 @@ def test_every_kind_of_picture_gives_the_same_words(scenes, detector):
         assert corners(detector(picture)) == expected
     with pytest.raises(InputError, match="float64"):
         detector(np.zeros((9, 9, 3)))
+
+
+def test_a_list_gives_each_pictures_words_and_crops_follow_them(scenes, detector):
+    paths = sorted((scenes / "test").glob("*.jpg"))
+    assert list(map(corners, detector(paths))) == [corners(detector(path)) for path in paths]
+    assert len(detector.crops(paths[0])) == len(detector(paths[0])) and detector([]) == []
+
+
+def test_small_words_of_a_very_large_picture_are_found_in_tiles(scenes, model, detector):
+    sample = open_dataset(scenes).test[0]
+    large = np.full((1700, 2200, 3), 120, np.uint8)
+    large[800:1248, 700:1340] = sample.pixels()  # across the tiles' edges
+    truths = [Word(word.polygon + np.array([700, 800])) for word in sample.words]
+    alone = score([sample.words], [detector(sample.pixels())]).f
+    assert score([truths], [detector(large)]).f > alone - 0.2
+    assert score([truths], [glyphnas.load(model, tiles=False)(large)]).f < alone - 0.3
 
 
 def test_boxes_are_in_the_upright_picture(scenes, detector, tmp_path):

@@ -15,11 +15,15 @@ from contextlib import suppress
 import psutil
 import pytest
 from mlflow import MlflowClient
+from playwright.sync_api import sync_playwright
 
 import glyphnas
-from glyphnas import InputError
+from glyphnas import InputError, Progress
+from glyphnas.experiments.pyramids import find_pyramid, starting_points
 from glyphnas.experiments.store import tracking_uri
-from glyphnas.search_space.documents import load_architecture
+from glyphnas.experiments.tracking import tracking
+from glyphnas.search_space.documents import load_architecture, load_space
+from glyphnas.search_space.drawing import draw_svg
 from glyphnas.search_space.graph import architecture_id
 
 TINY = {"space": "tiny", "rungs": (10, 20), "final_steps": 100}
@@ -106,6 +110,45 @@ def test_the_report_draws_the_winner_and_keeps_names_as_text(searched):
     page = (out / "report.html").read_text("utf-8")
     assert printed["best"]["id"] in page and printed["verdict"] in page
     assert "a &lt;b&gt;search" in page and "<b>search" not in page
+
+
+def test_in_a_browser_the_report_sorts_filters_and_draws_a_child(searched):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    out, printed = searched
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium) as app,
+    ):
+        page = app.new_page(offline=True)
+        page.goto((out / "report.html").as_uri())
+        page.get_by_role("button", name="first reward").click()
+        rewards = page.locator("#children td:nth-child(3)").all_inner_texts()
+        expected = sorted((child["reward"] for child in printed["children"]), reverse=True)
+        assert list(map(float, rewards)) == pytest.approx(expected, abs=0.001)
+        page.get_by_label("Filter").fill(name := printed["children"][3]["id"])
+        page.locator("#children tbody tr").click()
+        drawn = page.locator("#chosen svg").evaluate("svg => svg.querySelectorAll('path').length")
+        assert drawn == draw_svg(find_pyramid(out / name)[0]).count("<path")
+
+
+def test_a_child_is_found_by_its_mlflow_run_and_starts_another_search(searched):
+    out, printed = searched
+    run = mlflow_runs(tracking_uri(out))[2][0]
+    assert architecture_id(find_pyramid(out / run.info.run_id)[0]) == run.info.run_name
+    first, *others = starting_points(out, space := load_space("tiny"))
+    assert others and architecture_id(space.build(first)) == printed["best"]["id"]
+
+
+def test_mlflow_catches_up_once_its_store_is_back(copy, monkeypatch):
+    (obstacle := copy.parent / "store").write_text("a file where the store's folder should be")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri := f"sqlite:///{obstacle}/team.db")
+    notes, progress = [], Progress()
+    progress.note = notes.append
+    with tracking(copy, progress):
+        wait_for(lambda: notes)
+        obstacle.unlink()
+    assert len(notes) == 1 and "MLflow is behind" in notes[0] and len(mlflow_runs(uri)[2]) == 6
 
 
 def test_a_killed_search_resumes_and_ctrl_c_stops_it_cleanly(scenes, copy):

@@ -1,13 +1,17 @@
 import json
+import resource
 import shutil
 
+import mlflow.pyfunc
 import pytest
 from mlflow import MlflowClient
 
 import glyphnas
 from glyphnas import GlyphnasError, InputError, Progress
 from glyphnas.data.pictures import read_picture
+from glyphnas.experiments.pyramids import find_pyramid
 from glyphnas.experiments.store import tracking_uri
+from glyphnas.search_space.documents import load_architecture
 from glyphnas.training.tensors import load_tensors
 
 
@@ -56,6 +60,32 @@ def test_curves_and_samples_are_in_the_folder_and_in_mlflow(model):
     assert (model / "curves.png").exists() and (model / "samples" / "1.jpg").exists()
 
 
+def test_mlflow_loads_the_model_and_its_pyramid_trains_again_by_run_id(scenes, model, monkeypatch):
+    client = MlflowClient(uri := tracking_uri(model))
+    (run,) = client.search_runs([client.get_experiment_by_name("glyphnas").experiment_id])
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    picture = str(scenes / "test" / "img_1.jpg")
+    (served,) = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model").predict([picture])
+    direct = glyphnas.load(model)(picture)
+    assert [word["score"] for word in served] == pytest.approx([w.score for w in direct], abs=0.05)
+    assert direct and find_pyramid(f"runs:/{run.info.run_id}")[0] == load_architecture("nas-fpn")
+
+
+def test_a_full_disk_stops_the_run_by_name_and_leaves_the_last_checkpoint(scenes, tmp_path):
+    options = {"out": tmp_path / "m", "recipe": recipe(tmp_path, ""), "steps": 4}
+    with pytest.raises(KeyboardInterrupt):
+        glyphnas.train(scenes, progress=Interrupting(), **options)
+    before = (checkpoint := tmp_path / "m" / "checkpoint.safetensors").read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"too large.*checkpoint\.safetensors"):
+            glyphnas.train(scenes, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert checkpoint.read_bytes() == before and not list(tmp_path.glob("m/*partial*"))
+
+
 def test_fine_tuning_starts_from_the_saved_weights(scenes, model, tmp_path):
     assert glyphnas.train(scenes, out=tmp_path, start_from=model, steps=1).validation["f"] > 0.6
 
@@ -68,6 +98,10 @@ def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path):
     pixels = read_picture(scenes / "test" / "img_1.jpg")
     early, late = (glyphnas.load(model, exit=n).candidates(pixels) for n in (1, 2))
     assert early and late and early[0].score != late[0].score
+    glyphnas.export(model, out=tmp_path / "early.onnx", exit=1)
+    exported = glyphnas.load(tmp_path / "early.onnx")
+    assert exported.threshold == glyphnas.load(model, exit=1).threshold
+    assert exported.candidates(pixels)[0].score == pytest.approx(early[0].score, abs=0.02)
     with pytest.raises(InputError, match="no head after repeat 3"):
         glyphnas.load(model, exit=3)
 

@@ -26,6 +26,9 @@ class CellConvolution(ConvNorm):
     def forward(self, x: Tensor) -> Tensor:
         return super().forward(self.spread(x))
 
+    def folded(self) -> nn.Module:
+        return nn.Sequential(self.spread, super().folded())
+
     def imitating(self, square: Tensor) -> dict[str, Tensor]:
         """The weights with which it does what a 3×3 kernel does, as nearly as its kind can."""
         if self.kind is not Convolution.SEPARABLE:

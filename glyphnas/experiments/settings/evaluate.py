@@ -10,7 +10,7 @@ class EvaluateSettings:
 
     Args:
         truth: A data set, or a bare folder or zip of labels.
-        results: A model's folder, or a folder, zip or file of results in any label format.
+        results: A model's folder or ONNX file, or a folder, zip or file of results.
         split: train, validation, test or all. By default the test split, else the set's own
             validation split, else all.
         protocol: icdar2015, deteval or msra-td500. By default the one of the truths' format.

@@ -12,12 +12,14 @@ class SynthSettings:
         out: A new folder, which gets train/ and test/.
         train: The number of training scenes.
         test: The number of test scenes.
+        lines: Draw and label whole lines, as MSRA-TD500 does, and not single words.
         seed: Fixes the scenes.
     """
 
     out: Path
     train: int = 400
     test: int = 100
+    lines: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

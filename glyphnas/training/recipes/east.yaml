@@ -1,6 +1,10 @@
 default:
   east: {neck: u-merge}
 
+fast:
+  backbone: {name: mobilenetv3_large_100.ra_in1k}
+  east: {neck: u-merge}
+
 # No pretrained PVANet is on the hub; --backbone-weights takes a file.
 paper:
   backbone: {name: pvanet, deepest: 32, frozen: 0, weights: none}

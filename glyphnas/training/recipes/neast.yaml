@@ -1,6 +1,10 @@
 # Each recipe lists its changes to the defaults in recipe.py.
 default: {}
 
+fast:
+  backbone: {name: mobilenetv3_large_100.ra_in1k}
+  width: 24
+
 paper:
   backbone: {name: resnet50.a1_in1k, deepest: 32, frozen: 0}
   width: 256

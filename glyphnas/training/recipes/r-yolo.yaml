@@ -1,5 +1,8 @@
 default: {}
 
+fast:
+  backbone: {name: mobilenetv3_large_100.ra_in1k}
+
 paper:
   backbone: {name: cspdarknet53.ra_in1k, deepest: 32, frozen: 0, activation: mish}
   yolo: {widths: [64, 128, 256, 512], depth: 2, anchors: paper, dense: false, box_weight: 1}

@@ -21,7 +21,7 @@ def write_best(history: History, folder: Path) -> None:
         write_json(folder / BEST, exported(history, best[0]))
 
 
-def write_exports(standings: Standings) -> None:
+def write_winners(standings: Standings) -> None:
     """The winner, the finalists and the Pareto front."""
     history, folder = standings.history, standings.folder
     write_best(history, folder)
