@@ -1,0 +1,129 @@
+"""The measurements for a bare GPU machine, most valuable first. It needs neither Ray nor MLflow.
+
+    python benchmarks/gpu.py DATA OUT tests children neast east r-yolo detect
+
+Each step prints one line of JSON and takes about --seconds, so each can be run on its own.
+`detect` times the model that `neast` left in OUT.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import cycle
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+
+import torch
+
+from glyphnas import Progress
+from glyphnas.data.dataset import open_dataset
+from glyphnas.data.sizing import fit_sizing
+from glyphnas.detectors.backbone import weights_file
+from glyphnas.evaluation.icdar2015 import score
+from glyphnas.experiments.designs import Design
+from glyphnas.inference.pipelining import overlapped
+from glyphnas.nas.jobs import Job
+from glyphnas.nas.worker import Worker
+from glyphnas.search_space.documents import load_architecture, load_space
+from glyphnas.training.blueprint import fit_blueprint
+from glyphnas.training.child import Nursery
+from glyphnas.training.course import Course
+from glyphnas.training.feature_cache import FeatureCache
+from glyphnas.training.features import FeatureSource
+from glyphnas.training.full import FullTraining
+from glyphnas.training.hardware import find_hardware
+from glyphnas.training.loop import Budget
+from glyphnas.training.model import load_parts, read_card
+from glyphnas.training.recipe import Recipe, load_recipe
+from glyphnas.training.shared_weights import train_shared_weights
+from glyphnas.training.team import Team
+
+CHILD_STEPS = 100
+SPACE = load_space("text")
+
+
+def tests(options: argparse.Namespace) -> dict[str, object]:
+    folder = Path(__file__).parents[1] / "tests" / "training"
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "gpu", folder], stdout=2)
+    return {"passed": done.returncode == 0}
+
+
+def children(options: argparse.Namespace) -> dict[str, object]:
+    """The rate for an hour is extrapolated from the seconds that it ran."""
+    data, hardware, recipe = open_dataset(options.data), find_hardware(options.device), Recipe()
+    sizing, weights = fit_sizing(data.train, recipe.word_height), options.out / "shared.safetensors"
+    source = FeatureSource(
+        data.train, data.validation, sizing, recipe.backbone, SPACE.frame.strides, hardware
+    )
+    entry, budget = (
+        source.build(options.seconds / 4, lambda _: None),
+        Budget(4000, options.seconds / 4),
+    )
+    train_shared_weights(
+        SPACE, FeatureCache(entry, hardware), budget, 0, hardware, weights, lambda _: None
+    )
+    work = partial(_train_children, Nursery(entry, weights), options.device, options.seconds / 2)
+    with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
+        runs = list(pool.map(work, range(options.workers)))
+    hourly = sum(3600 * count / seconds for count, seconds in runs)
+    return {"children": sum(count for count, _ in runs), "an_hour_extrapolated": round(hourly)}
+
+
+def _train_children(nursery: Nursery, device: str, seconds: float, seed: int) -> tuple[int, float]:
+    torch.set_num_threads(1)
+    worker, random, count, began = Worker(nursery, device), Random(seed), 0, time.monotonic()
+    while time.monotonic() - began < seconds:
+        if cause := worker.run(Job(SPACE.build(SPACE.sample(random)), CHILD_STEPS, 0)).cause:
+            raise RuntimeError(cause)
+        count += 1
+    return count, time.monotonic() - began
+
+
+def train(model: str, options: argparse.Namespace) -> dict[str, object]:
+    data, hardware, folder = (
+        open_dataset(options.data),
+        find_hardware(options.device),
+        options.out / model,
+    )
+    design = Design.of(load_recipe(model), load_architecture("nas-fpn"))
+    blueprint = fit_blueprint(design.recipe, design.layout, data.train)
+    budget, weights = Budget(seconds=options.seconds), weights_file(design.recipe.backbone)
+    course = Course(blueprint, data.train, data.validation, budget, 0, weights)
+    FullTraining(course, hardware, Team()).run(folder, Progress())
+    _, detector = load_parts(folder, hardware)
+    found = list(overlapped(lambda sample: detector(sample.pixels()), data.test))
+    f = score([sample.words for sample in data.test], found).f
+    return {"steps": read_card(folder).training["steps"], "test_f": round(f, 4)}
+
+
+def detect(options: argparse.Namespace) -> dict[str, object]:
+    """From decoded pictures to boxes."""
+    _, detector = load_parts(options.out / "neast", find_hardware(options.device))
+    pictures = [sample.pixels() for sample in open_dataset(options.data).test[:100]]
+    detector(pictures[0])
+    began = time.monotonic()
+    for count, _ in enumerate(overlapped(detector, cycle(pictures)), 1):
+        if (seconds := time.monotonic() - began) > min(options.seconds, 30):
+            return {"images": count, "a_second": round(count / seconds, 1)}
+    return {}
+
+
+STEPS = {"tests": tests, "children": children, "detect": detect}
+STEPS |= {model: partial(train, model) for model in ("neast", "east", "r-yolo")}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("steps", nargs="+", choices=STEPS)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--seconds", type=float, default=480)
+    parser.add_argument("--workers", type=int, default=8, help="that share the GPU for `children`")
+    given = parser.parse_args()
+    for step in given.steps:
+        print(json.dumps({"step": step, "device": given.device} | STEPS[step](given)), flush=True)
