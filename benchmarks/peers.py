@@ -6,14 +6,12 @@ Each line gives how many times as fast we are: the median over rounds, and the r
 """
 
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import cv2
 import numpy as np
+from racing import ROUNDS, race
 
 import glyphnas
 from glyphnas.data.dataset import open_dataset
@@ -24,20 +22,7 @@ from glyphnas.geometry.nms import merge_neighbours, suppress
 from glyphnas.geometry.rotated import box_corners
 from glyphnas.offline import silence_libraries
 
-ROUNDS, OVERLAP = 5, 0.2
-
-
-def race(name: str, ours: Callable[[int], object], theirs: Callable[[int], object]) -> None:
-    def timed(run: Callable[[int], object], turn: int) -> float:
-        began = time.perf_counter()
-        run(turn)
-        return time.perf_counter() - began
-
-    times = [(timed(ours, turn), timed(theirs, turn)) for turn in range(ROUNDS)]
-    ratios = [peer / own for own, peer in times]
-    own, peer = (1000 * median(column) for column in zip(*times, strict=True))
-    spread = f"{min(ratios):.1f} to {max(ratios):.1f}"
-    print(f"{name}: {median(ratios):.1f}× ({spread}); {own:.2f} against {peer:.2f} ms", flush=True)
+OVERLAP = 0.2
 
 
 def detectors(data: Path, model: Path, count: int) -> None:

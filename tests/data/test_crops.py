@@ -7,7 +7,7 @@ from glyphnas.data.augmentation import Cropping
 from glyphnas.data.crops import CropStream
 from glyphnas.data.pictures import write_picture
 from glyphnas.data.records import Sample, Word
-from glyphnas.data.sizing import Sizing, fit_cropping, fit_sizing
+from glyphnas.data.sizing import Sizing, fit_cropping, fit_sizing, rescale
 
 
 def white_word(folder, name, size, left, top, right, bottom):
@@ -52,7 +52,8 @@ def test_a_crop_does_not_depend_on_what_was_taken_before(tmp_path):
 
 def test_large_words_are_scaled_down_to_the_wanted_height(tmp_path):
     sample = white_word(tmp_path, "a", (1600, 900), 100, 100, 900, 196)
-    pixels, factors = fit_sizing([sample], word_height=24).resize(sample.pixels())
+    factor = fit_sizing([sample], word_height=24).factor(*sample.size)
+    pixels, factors = rescale(sample.pixels(), factor)
     assert (pixels.shape, factors.tolist()) == ((225, 400, 3), [0.25, 0.25])
 
 
