@@ -60,4 +60,9 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def model(scenes, once):
     """The folder of a detector trained briefly on those scenes."""
-    return once("model", lambda folder: glyphnas.train(scenes, out=folder, steps=120))
+
+    def train(folder):
+        glyphnas.train(scenes, out=folder, steps=120)
+        glyphnas.export(folder, out=folder / "model.onnx", overwrite=True)  # on any CPU
+
+    return once("model", train)

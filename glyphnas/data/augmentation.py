@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-FILL = (124, 116, 104)  # ImageNet's mean colour
+FILL = (116,) * 3  # the grey of ImageNet's mean
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,9 @@ OPSET = 17
 class _Exportable(nn.Module):
     """(1, H, W, 3) RGB bytes of any size, padded as `prepare` pads them, to the raw maps."""
 
-    fill: Tensor
-
     def __init__(self, network: Network, multiple: int) -> None:
         super().__init__()
         self.network, self.multiple = deepcopy(network).cpu(), multiple
-        self.register_buffer("fill", torch.tensor(FILL).float()[:, None, None])
         for name, layer in list(self.network.named_modules()):
             if isinstance(layer, HalvingMaxPool):
                 self.network.set_submodule(name, nn.MaxPool2d(3, 2, 1))
@@ -34,12 +31,9 @@ class _Exportable(nn.Module):
                 self.network.set_submodule(name, layer.folded())
 
     def forward(self, picture: Tensor) -> list[Tensor]:
-        backbone, step = self.network.backbone, self.multiple
+        step = self.multiple
         bottom, right = ((step - side % step) % step for side in picture.shape[1:3])
-        planes = F.pad(picture.permute(0, 3, 1, 2).float() - self.fill, (0, right, 0, bottom))
-        mean, std = (x[:, None, None] for x in (backbone.mean, backbone.std))
-        features = backbone.stages(planes * (1 / std) + (self.fill - mean) / std)
-        return list(self.network.detector(features))
+        return list(self.network(F.pad(picture, (0, 0, 0, right, 0, bottom), value=FILL[0])))
 
 
 def to_onnx(network: Network, multiple: int) -> onnx.ModelProto:

@@ -18,7 +18,7 @@ def load(
 
 
 def _fastest(path: Path, device: str, exit: int | None) -> Detector:
-    """ONNX Runtime on a CPU, where it also spares torch's import, and torch on a GPU."""
+    """`train` leaves an ONNX file in the folder unless torch is faster on its CPU."""
     if path.is_file():
         if exit is not None or device not in ("auto", "cpu"):
             raise InputError(f"{path}: an ONNX file has one exit, and is run on the CPU")

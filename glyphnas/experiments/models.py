@@ -25,7 +25,7 @@ from glyphnas.search_space.architecture import Architecture
 from glyphnas.search_space.graph import architecture_id
 from glyphnas.training.blueprint import fit_blueprint
 from glyphnas.training.course import Course
-from glyphnas.training.exporting import export_model
+from glyphnas.training.exporting import export_model, torch_is_faster
 from glyphnas.training.full import CHECKPOINT
 from glyphnas.training.loop import Budget
 from glyphnas.training.model import read_card
@@ -70,8 +70,9 @@ def train_models(
             progress.note(f"{', '.join(map(str, courses))}: trained already.")
         for folder in courses if views else ():
             if not (folder / CURVES).exists():
-                _export(folder, progress)
-                detector = load(folder, str(own_hardware(settings).device))
+                if not torch_is_faster(folder, hardware := own_hardware(settings)):
+                    _export(folder, progress)
+                detector = load(folder, str(hardware.device))
                 card, search = read_card(folder), designs[folder].found_by
                 write_views(folder, card, detector, data.validation, search, progress)
 

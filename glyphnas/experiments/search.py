@@ -39,7 +39,7 @@ from glyphnas.search_space.documents import load_space, space_to_json
 from glyphnas.search_space.space import Space
 from glyphnas.training.recipe import Recipe, load_recipe
 
-CLOSING_SECONDS = 15  # kept back from --time for starting Python, stopping Ray and the report
+CLOSING_SECONDS = 25  # kept back from --time for starting Python, stopping Ray and the report
 
 
 def run(settings: SearchSettings, progress: Progress) -> Standings:

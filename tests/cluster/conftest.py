@@ -31,6 +31,7 @@ class Host:
         self.environment = os.environ | incurious_home(self.folder)
         self.environment |= {"GLYPHNAS_CACHE": str(self.folder / "cache"), "HF_HOME": str(hub)}
         self.environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token, "PATH": PATH}
+        self.environment["RAY_ADDRESS"] = f"{HEAD}:6379"  # or `auto` may pick another test's Ray
 
     def start(self, *command, **changes):
         inside = ["nsenter", f"--target={self.holder.pid}", "-n", "-m", f"--wd={self.folder}"]

@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import torch
 
 import glyphnas
 from glyphnas import InputError
@@ -16,13 +17,22 @@ from glyphnas.experiments.designs import Design
 from glyphnas.inference.preparation import prepare
 from glyphnas.search_space.documents import load_space
 from glyphnas.training.blueprint import fit_blueprint
+from glyphnas.training.exporting import torch_is_faster
+from glyphnas.training.hardware import Hardware
 from glyphnas.training.model import Card, save_model
 from glyphnas.training.recipe import load_recipe
 
 
 @pytest.fixture(scope="module")
 def exported(model, tmp_path_factory):
-    return glyphnas.export(model, out=tmp_path_factory.mktemp("onnx") / "detector.onnx").out
+    return shutil.copy(model / "model.onnx", tmp_path_factory.mktemp("onnx") / "detector.onnx")
+
+
+def save_untrained(folder, recipe, scenes):
+    space = load_space("text")
+    design = Design.of(recipe, space.build(space.sample(Random(1))))
+    blueprint = fit_blueprint(recipe, design.layout, open_dataset(scenes).train)
+    save_model(folder, blueprint.build(None), Card(blueprint, [0.25], {}))
 
 
 def test_the_file_scores_as_the_torch_model_does(scenes, model, exported, tmp_path):
@@ -50,13 +60,7 @@ def test_the_bare_graph_takes_any_size(exported):
 
 @pytest.mark.parametrize("model", ["neast", "east", "r-yolo"])
 def test_every_family_exports_with_its_decoder(scenes, tmp_path, model):
-    space, recipe = (
-        load_space("text"),
-        load_recipe(model, "fast" if model == "neast" else "default"),
-    )
-    design = Design.of(recipe, space.build(space.sample(Random(1))))
-    blueprint = fit_blueprint(recipe, design.layout, open_dataset(scenes).train)
-    save_model(tmp_path, blueprint.build(None), Card(blueprint, [0.25], {}))
+    save_untrained(tmp_path, load_recipe(model, "fast" if model == "neast" else "default"), scenes)
     ours = glyphnas.load(glyphnas.export(tmp_path, out=tmp_path / "out.onnx").out)
     theirs = glyphnas.load(tmp_path, "cpu")
     assert (ours.decoder, ours.sizing, ours.threshold) == (theirs.decoder, theirs.sizing, 0.25)
@@ -72,6 +76,15 @@ def test_eight_bits_are_kept_only_at_the_same_f(scenes, model, tmp_path, monkeyp
     plain, small = (outcome.trials[name]["f"] for name in ("fp32", "int8"))
     assert small > plain - 0.15 and (outcome.precision == "int8") == (small >= plain - 0.005)
     assert (outcome.out.stat().st_size < 5e6) == (outcome.precision == "int8")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "dtype", "faster"),
+    [("default", torch.bfloat16, True), ("default", torch.float32, False), ("fast", torch.bfloat16, False)],
+)
+def test_torch_is_kept_for_dense_backbones_in_bf16(scenes, tmp_path, recipe, dtype, faster):
+    save_untrained(tmp_path, load_recipe("neast", recipe), scenes)
+    assert torch_is_faster(tmp_path, Hardware(torch.device("cpu"), dtype)) == faster
 
 
 def test_an_edited_model_is_not_answered_for_by_its_old_export(model, tmp_path):

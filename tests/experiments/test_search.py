@@ -154,7 +154,7 @@ def test_mlflow_catches_up_once_its_store_is_back(copy, monkeypatch):
 def test_a_killed_search_resumes_and_ctrl_c_stops_it_cleanly(scenes, copy):
     kept = finished(copy)
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
-        arguments = command(scenes, copy, 10_000)
+        arguments = [*command(scenes, copy, 10_000), "--workers", "1"]
         with psutil.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as process:
             try:
                 wait_for(lambda kept=kept: len(finished(copy)) >= len(kept) + 2)
@@ -190,7 +190,7 @@ def test_a_search_names_no_address_but_loopback(scenes, copy, tmp_path):
     quiet = ("MLFLOW_", "RAY_", "HF_HUB_DISABLE_TELEMETRY", "CI", "PYTEST_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(quiet)}
     environment["GLYPHNAS_CACHE"] = str(tmp_path / "cache")
-    arguments = [*isolated, *traced, *command(scenes, copy, 8)]
+    arguments = [*isolated, *traced, *command(scenes, copy, 8), "--workers", "1"]
     subprocess.run(arguments, env=environment, check=True, timeout=300)
     trace = (tmp_path / "trace").read_text(errors="replace")
     addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace))
@@ -250,7 +250,7 @@ def test_ui_serves_the_children_on_loopback_until_it_is_stopped(copy):
 def test_a_search_and_a_training_run_work_from_a_labelling_tools_folder(scenes, tmp_path, format):
     data, out = tmp_path / "data", tmp_path / "search"
     glyphnas.convert(scenes, out=data, to=format)
-    standings = glyphnas.search(data, out=out, children=2, workers=0, **TINY)
+    standings = glyphnas.search(data, out=out, children=2, workers=0, **TINY | {"final_steps": 5})
     trained = glyphnas.train(data, arch=out / "best.json", out=tmp_path / "model", steps=2)
     assert standings.history.leader.reward > 0.5
     card = json.loads((trained.model / "model.json").read_text())
