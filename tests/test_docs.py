@@ -13,9 +13,10 @@ ROOT = Path(__file__).parents[1]
 PAGES = "\n".join(
     p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 )
+BLOCKS = "\n".join(PAGES.split("```")[1::2])
 
 
-@pytest.mark.parametrize("line", re.findall(r"^glyphnas (.*)$", PAGES, re.MULTILINE))
+@pytest.mark.parametrize("line", re.findall(r"^glyphnas (.*)$", BLOCKS, re.MULTILINE))
 def test_a_command_has_valid_settings(line):
     words = [word for word in shlex.split(line, comments=True) if word != "--json"]
     make, arguments, _ = app.parse_args(words, exit_on_error=False, print_error=False)

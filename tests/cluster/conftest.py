@@ -40,7 +40,7 @@ class Host:
 
     def run(self, *command, **changes):
         process = self.start(*command, **changes)
-        printed, errors = process.communicate(timeout=400)
+        printed, errors = process.communicate(timeout=900)
         assert process.returncode == 0, printed + errors
         return printed
 

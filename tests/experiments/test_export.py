@@ -80,7 +80,11 @@ def test_eight_bits_are_kept_only_at_the_same_f(scenes, model, tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     ("recipe", "dtype", "faster"),
-    [("default", torch.bfloat16, True), ("default", torch.float32, False), ("fast", torch.bfloat16, False)],
+    [
+        ("default", torch.bfloat16, True),
+        ("default", torch.float32, False),
+        ("fast", torch.bfloat16, False),
+    ],
 )
 def test_torch_is_kept_for_dense_backbones_in_bf16(scenes, tmp_path, recipe, dtype, faster):
     save_untrained(tmp_path, load_recipe("neast", recipe), scenes)
