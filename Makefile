@@ -25,7 +25,7 @@ $(DEMO)/scenes: | install
 
 demo: install $(DEMO)/scenes
 	$(BIN)/glyphnas search $(DEMO)/scenes --out $(DEMO)/search --time 2m
-	$(BIN)/glyphnas train $(DEMO)/scenes --arch $(DEMO)/search/best.json --out $(DEMO)/model --time 90s
+	$(BIN)/glyphnas train $(DEMO)/scenes --arch $(DEMO)/search/best.json --out $(DEMO)/model --time 150s
 	$(BIN)/glyphnas predict $(DEMO)/model $(DEMO)/scenes/test --out $(DEMO)/found --draw
 	$(BIN)/glyphnas evaluate $(DEMO)/scenes $(DEMO)/found --split test
 	@echo "See $(DEMO)/found/drawn and $(DEMO)/search/report.html"

@@ -37,7 +37,7 @@ def entropy_chart(history: History) -> str:
         return ""
     axes = _axes("child", "entropy of its decisions (nats)", 5)
     axes.plot(*np.array(points).T, ".", color=BLUE, rasterized=len(points) > MANY)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.05 * max(entropy for _, entropy in points))
     return _svg(axes)
 
 

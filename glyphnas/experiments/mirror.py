@@ -1,5 +1,6 @@
 """MLflow as a view of the journal: a parent run for the search, and a nested run for each child."""
 
+import json
 import os
 import sys
 import threading
@@ -11,7 +12,7 @@ from mlflow import MlflowClient
 from mlflow.entities import ViewType
 
 from glyphnas.experiments.standings import Standings, role
-from glyphnas.experiments.store import Curves, log_architecture, log_batch, open_store
+from glyphnas.experiments.store import Curves, log_architecture, log_batch, open_store, runs_page
 from glyphnas.experiments.winners import exported
 from glyphnas.nas import journal
 from glyphnas.nas.history import Child, History
@@ -21,6 +22,7 @@ SYNC_SECONDS = 3
 PARENT = "parent"
 CHUNK = 50  # results between two bookmarks
 BOOKMARK = "glyphnas.results"
+COLUMNS = "reward", "steps", "final_f", "latency_ms"
 
 
 class Mirror:
@@ -62,6 +64,18 @@ class Mirror:
             self._log(self.parent, {"best_f": [(self.synced, best[1])]}, {}, tags)
             log_architecture(self._client, self.parent, exported(self._history, best[0]))
         self._client.set_terminated(self.parent, status)
+
+    def save_view(self) -> str:
+        """Saves a table of the children, best first, and returns its page on MLflow's server."""
+        view = {
+            "searchFilter": f"tags.mlflow.parentRunId = '{self.parent}'",
+            "orderByKey": "metrics.`reward`",
+            "orderByAsc": False,
+            "selectedColumns": [f"metrics.`{name}`" for name in COLUMNS] + ["params.`origin`"],
+        }
+        key = f"mlflow.sharedViewState.{self.parent}"
+        self._client.set_experiment_tag(self.experiment, key, json.dumps(view))
+        return f"{runs_page(self.experiment)}&viewStateShareKey={self.parent}"
 
     def _log_result(self, child: Child, result: Result) -> None:
         run, tags = (

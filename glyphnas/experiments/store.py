@@ -20,6 +20,7 @@ from glyphnas.search_space.documents import architecture_from_json
 from glyphnas.search_space.drawing import draw_svg
 
 EXPERIMENT = "glyphnas"
+KIND = {"mlflow.experimentKind": "custom_model_development"}  # or its pages are for chat bots
 ARCHITECTURE = "architecture.json"
 Curves = Mapping[str, Sequence[tuple[int, float | None]]]
 
@@ -39,7 +40,11 @@ def open_store(folder: Path) -> tuple[MlflowClient, str]:
         return client, found.experiment_id
     served = client.tracking_uri.startswith(("http", "databricks"))
     artifacts = None if served else (folder / "mlflow-artifacts").absolute().as_uri()
-    return client, client.create_experiment(name, artifacts)
+    return client, client.create_experiment(name, artifacts, KIND)
+
+
+def runs_page(experiment: str) -> str:
+    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning"
 
 
 def log_batch(

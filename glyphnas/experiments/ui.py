@@ -17,7 +17,7 @@ from glyphnas.experiments.folders import BusyError, locked
 from glyphnas.experiments.mirror import Mirror
 from glyphnas.experiments.settings.ui import UiSettings
 from glyphnas.experiments.show import read_search
-from glyphnas.experiments.store import tracking_uri
+from glyphnas.experiments.store import open_store, runs_page, tracking_uri
 from glyphnas.inference.model_folder import CARD
 from glyphnas.progress import Progress
 
@@ -34,13 +34,13 @@ class UiOutcome:
 
 def run(settings: UiSettings, progress: Progress) -> UiOutcome:
     folder, port = settings.folder, settings.port
-    uri, page = tracking_uri(folder), ""
-    if not (folder / CARD).exists():
-        history = read_search(folder)
+    history = None if (folder / CARD).exists() else read_search(folder)
+    uri, page = tracking_uri(folder), runs_page(open_store(folder)[1])
+    if history:
         with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
             mirror = Mirror(history, folder)
             mirror.close("FINISHED" if history.stopped else "KILLED")
-            page = f"/#/experiments/{mirror.experiment}/runs"
+            page = mirror.save_view()
     if uri.startswith("http"):
         return _opened(uri.rstrip("/") + page, settings)
     if not 0 < port < 2**16 or _listens(port):

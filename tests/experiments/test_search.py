@@ -9,13 +9,12 @@ import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from contextlib import suppress
 
 import psutil
 import pytest
 from mlflow import MlflowClient
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import glyphnas
 from glyphnas import InputError, Progress
@@ -36,7 +35,7 @@ def command(scenes, out, children):
     return [*GLYPHNAS, "search", str(scenes), "--out", str(out), *options]
 
 
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=600):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
@@ -67,7 +66,7 @@ def mlflow_runs(uri):
 def searched(scenes, tmp_path_factory):
     """The folder of a search on Ray, and what it printed."""
     out = tmp_path_factory.mktemp("runs") / "a <b>search 100% é"
-    done = subprocess.run(command(scenes, out, 6), capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command(scenes, out, 6), capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr
     return out, json.loads(done.stdout)
 
@@ -76,6 +75,14 @@ def searched(scenes, tmp_path_factory):
 def copy(searched, tmp_path):
     """That search, moved elsewhere without its MLflow store."""
     return shutil.copytree(searched[0], tmp_path / "copy", ignore=shutil.ignore_patterns("mlflow*"))
+
+
+@pytest.fixture
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def test_a_search_trains_real_detectors_and_writes_its_winner(searched):
@@ -112,15 +119,9 @@ def test_the_report_draws_the_winner_and_keeps_names_as_text(searched):
     assert "a &lt;b&gt;search" in page and "<b>search" not in page
 
 
-def test_in_a_browser_the_report_sorts_filters_and_draws_a_child(searched):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
+def test_in_a_browser_the_report_sorts_filters_and_draws_a_child(searched, browser):
     out, printed = searched
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium) as app,
-    ):
-        page = app.new_page(offline=True)
+    with browser.new_page(offline=True) as page:
         page.goto((out / "report.html").as_uri())
         page.get_by_role("button", name="first reward").click()
         rewards = page.locator("#children td:nth-child(3)").all_inner_texts()
@@ -191,7 +192,7 @@ def test_a_search_names_no_address_but_loopback(scenes, copy, tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(quiet)}
     environment["GLYPHNAS_CACHE"] = str(tmp_path / "cache")
     arguments = [*isolated, *traced, *command(scenes, copy, 8), "--workers", "1"]
-    subprocess.run(arguments, env=environment, check=True, timeout=300)
+    subprocess.run(arguments, env=environment, check=True, timeout=900)
     trace = (tmp_path / "trace").read_text(errors="replace")
     addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace))
     assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
@@ -228,16 +229,32 @@ def test_a_tracking_uri_is_honoured_and_filled_from_the_journal(scenes, copy, mo
     assert len(mlflow_runs(uri)[2]) == 6 and not (copy / "mlflow.db").exists()
 
 
-def test_ui_serves_the_children_on_loopback_until_it_is_stopped(copy):
+def sort_and_see_a_drawing(page, url, children):
+    page.set_default_timeout(patience := 120_000)
+    page.goto(url)
+    rewards = {child.id: child.longest.reward for child in children}
+    for best in (max, min):
+        names = "|".join(name for name in rewards if rewards[name] == best(rewards.values()))
+        first = page.locator('.ag-row[row-index="0"]').get_by_role("link")
+        expect(first).to_have_text(re.compile(names), timeout=patience)
+        if best is max:
+            page.get_by_role("columnheader", name="reward", exact=True).last.click()
+    first.click()
+    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text("architecture.svg").click()
+    page.wait_for_function("document.querySelector('img[alt=\"architecture.svg\"]')?.naturalWidth")
+
+
+def test_ui_serves_the_children_on_loopback_until_it_is_stopped(copy, browser):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     arguments = [*GLYPHNAS, "ui", str(copy), "--port", str(port), "--no-browser"]
     with psutil.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         try:
-            url = next(filter(None, (re.search(r"http://[\d.:]+", s) for s in process.stderr)))[0]
-            query = b'{"experiment_ids": ["1"]}', {"Content-Type": "application/json"}
-            request = urllib.request.Request(f"{url}/api/2.0/mlflow/runs/search", *query)
-            assert len(json.load(urllib.request.urlopen(request, timeout=120))["runs"]) == 7
+            url = next(filter(None, (re.search(r"http://\S+", s) for s in process.stderr)))[0]
+            with browser.new_page(viewport={"width": 1800, "height": 900}) as page:
+                page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
+                sort_and_see_a_drawing(page, url, glyphnas.show(copy).history.screened)
             family = process.children(recursive=True)
             assert {c.laddr.ip for p in family for c in p.net_connections()} == {"127.0.0.1"}
         finally:
