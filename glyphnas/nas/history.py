@@ -161,7 +161,7 @@ class History:
                 self.final = Final(**{item.name: event[item.name] for item in fields(Final)})
 
     def _proposed(self, event: Event) -> None:
-        policy = event["log_probability"], event["entropy"]
+        policy = event["log_probability"], event["entropy"], event["running"]
         proposal = Proposal(tuple(event["decisions"]), event["origin"], *policy)
         facts = (
             event[key] for key in ("published", "parameters", "flops", "latency", "affordable")

@@ -17,14 +17,14 @@ from glyphnas.nas.strategy import Proposal, Strategy, Wanted
 from glyphnas.search_space.space import Decisions, Space
 from glyphnas.training.checkpoint import learning_state, restore_learning
 
-BATCH = 4  # the paper's m; it grows with the search, up to MAX_BATCH
+BATCH = 4  # the paper's m; it grows with the search and with its workers, up to MAX_BATCH
 MAX_BATCH = 64
 BASELINE_CHILDREN = 32
 ENTROPY_WEIGHT = 0.05
 REPLAYED = 8
 MEMORY = 320  # children that the predictor learns from: the best and the latest
 FIRST_PREDICTION = 8  # children
-POOL, TAKEN = 96, 16  # samples drawn at once, and the most that become children
+POOL, TAKEN = 96, 16  # samples drawn at once, and how many of them at least become children
 STRAYING = 0.12  # the chance, at first, that a decision leaves the known pyramids
 
 
@@ -64,6 +64,7 @@ class PolicySearch(Strategy):
         self._ledger = Ledger()
         self._predictor: Predictor | None = None
         self._batch: list[tuple[Proposal, str]] = []
+        self._size = BATCH
         self._pool: list[Proposal] = []
         self._updates = self._restored = self._pools = self._taken = 0
 
@@ -73,7 +74,7 @@ class PolicySearch(Strategy):
 
     def ask(self, random: Random, wanted: Wanted) -> Proposal | None:
         for _ in range(2):
-            while self._pool and self._taken < TAKEN:
+            while self._pool and self._taken < max(TAKEN, self._size // 2):
                 if wanted((proposal := self._pool.pop()).decisions):
                     self._taken += 1
                     return proposal
@@ -86,7 +87,8 @@ class PolicySearch(Strategy):
             return
         self._ledger.add(proposal.decisions, result)
         self._batch.append((proposal, result.id))
-        if len(self._batch) >= min(BATCH + len(self._ledger.rows) // 100, MAX_BATCH):
+        self._size = min(BATCH + len(self._ledger.rows) // 100 + proposal.running // 8, MAX_BATCH)
+        if len(self._batch) >= self._size:
             self._updates += 1
             if self._updates >= self._restored:
                 self._update()

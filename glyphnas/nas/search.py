@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +127,7 @@ class Search:
         self.record(
             "proposed",
             id=(name := architecture_id(architecture)),
-            **asdict(proposal),
+            **asdict(replace(proposal, running=len(self._running))),
             **asdict(pyramid_cost(architecture)),
             published=proposal.decisions == proposer.published,
             latency=round(self.history.timings.latency(architecture), 2),

@@ -19,12 +19,16 @@ Origin = Literal["strategy", "uniform", "known", "baseline"]
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """`log_probability` and `entropy` are the policy's; None where no policy drew the decisions."""
+    """`log_probability` and `entropy` are the policy's; None where no policy drew the decisions.
+
+    The search adds `running`: how many jobs were out at the time, and so how stale it will be.
+    """
 
     decisions: Decisions
     origin: Origin = "strategy"
     log_probability: float | None = None
     entropy: float | None = None
+    running: int = 0
 
 
 class Strategy(ABC):
