@@ -1,9 +1,11 @@
-"""The real search loop and strategy against simulated workers, whose rewards are the surrogate's.
+"""The real search loop and strategy against simulated workers, whose rewards are made up.
 
     python benchmarks/driver.py rate [CHILDREN]     children that take no time, with MLflow
     python benchmarks/driver.py workers             8, 64 and 512 workers, on a simulated clock
 
 On the simulated clock, a step takes 30 ms, and the driver's own work takes what it really does.
+A pyramid's value is a fixed random weighting of its traits, in standard deviations of uniform
+samples above their mean. A reward has noise of half such a deviation.
 """
 
 import heapq
@@ -13,14 +15,14 @@ import time
 import uuid
 from collections import deque
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from random import Random
-from statistics import mean, stdev
+from statistics import NormalDist, mean, stdev
 
 import psutil
 import torch
 from mlflow import MlflowClient
-from surrogate import SPACE, surrogate
 
 from glyphnas import Progress
 from glyphnas.experiments.mirror import BOOKMARK
@@ -32,11 +34,30 @@ from glyphnas.nas.jobs import Job, Result
 from glyphnas.nas.plan import Plan
 from glyphnas.nas.search import Search
 from glyphnas.nas.strategies import STRATEGIES
-from glyphnas.search_space.documents import space_to_json
+from glyphnas.search_space.architecture import Architecture
+from glyphnas.search_space.documents import load_space, space_to_json
 from glyphnas.search_space.latency import Timings
+from glyphnas.search_space.traits import Trait, traits
 
 STEP_SECONDS = 0.03
 SIMULATED_CHILDREN, SEEDS = 1500, 3
+SPACE = load_space("text")
+
+
+@cache
+def _weight(trait: Trait) -> float:
+    return Random(repr(trait)).gauss(0, 1)
+
+
+def _merit(architecture: Architecture) -> float:
+    return sum(_weight(trait) * amount for trait, amount in traits(architecture).items())
+
+
+UNIFORM = NormalDist.from_samples(_merit(SPACE.build(SPACE.sample(Random(n)))) for n in range(500))
+
+
+def value(architecture: Architecture) -> float:
+    return UNIFORM.zscore(_merit(architecture))
 
 
 class Simulated:
@@ -61,7 +82,7 @@ class Simulated:
 
     def next_result(self, timeout: float) -> Result:
         now, (end, number, job) = self.now, heapq.heappop(self._ending)
-        reward = surrogate().reward(job.architecture, self._random)
+        reward = 0.5 + 0.02 * self._random.gauss(value(job.architecture), 0.5)
         self._origin = time.monotonic() - max(now, end)
         return job.result(end - self.spans[number][0], reward, counts=[(1, 1, 1)] * job.final)
 
@@ -117,8 +138,8 @@ def workers(folder: Path) -> None:
             worked = sum(min(end, until) - start for start, end in executor.spans if start < until)
             deque(steps, maxlen=0)
             busy.append(worked / (count * until))
-            best.append(max(surrogate().value(c.architecture) for c in search.history.screened))
-        print(f"{count:7} {mean(busy):5.0%}  {mean(best):.4f} ± {stdev(best):.4f}", flush=True)
+            best.append(max(value(c.architecture) for c in search.history.screened))
+        print(f"{count:7} {mean(busy):5.0%}  {mean(best):.1f} ± {stdev(best):.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from lanms import merge_quadrangle_n9
 from racing import ROUNDS, race
 
 import glyphnas
@@ -73,14 +74,9 @@ def suppression(count: int) -> None:
 
     same, _ = set(plain(0)) == set(opencv(0)), locality_aware(0)
     race(f"rotated NMS of {count} against OpenCV (same boxes: {same})", plain, opencv)
-    try:
-        from lanms import merge_quadrangle_n9
-    except ImportError:
-        race(f"locality-aware NMS of {count} against OpenCV, for lanms", locality_aware, opencv)
-    else:
-        rows = np.column_stack([quads.reshape(-1, 8), scores]).astype(np.float32)
-        lanms = partial(merge_quadrangle_n9, rows, OVERLAP)
-        race(f"locality-aware NMS of {count} against lanms", locality_aware, lambda _: lanms())
+    rows = np.column_stack([quads.reshape(-1, 8), scores]).astype(np.float32)
+    lanms = partial(merge_quadrangle_n9, rows, OVERLAP)
+    race(f"locality-aware NMS of {count} against lanms", locality_aware, lambda _: lanms())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A stand-in for training a child: boosted trees, fitted to the table of real ones in children.csv.
 
-python benchmarks/surrogate.py              its error, by five-fold cross-validation
 python benchmarks/surrogate.py SEARCH       makes the table from a search of the text space
+python benchmarks/surrogate.py              its error, by five-fold cross-validation
 """
 
 import csv
@@ -28,6 +28,8 @@ NOISE = 0.008
 
 class Surrogate:
     def __init__(self) -> None:
+        if not TABLE.exists():
+            sys.exit(f"{TABLE}: missing; make it from a search of 1,000 children or more")
         with TABLE.open() as file:
             rows = list(csv.DictReader(file))
         built = [SPACE.build(list(map(int, row["decisions"].split()))) for row in rows]

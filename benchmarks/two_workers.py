@@ -19,7 +19,7 @@ from glyphnas.experiments.show import read_search
 from glyphnas.experiments.workforce import executor_for, joined, own_hardware
 from glyphnas.nas.jobs import Executor, Job
 
-CHILDREN, ROUNDS = 4, 4  # each worker's children in a round
+CHILDREN, ROUNDS = 2, 4  # each worker's children in a round
 
 
 def rate(executor: Executor, job: Job, workers: int, each: int = CHILDREN) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
-from mlflow.entities import ViewType
+from mlflow.entities import RunInfo, ViewType
 
 from glyphnas.experiments.standings import Standings, role
 from glyphnas.experiments.store import Curves, log_architecture, log_batch, open_store, runs_page
@@ -22,6 +22,7 @@ SYNC_SECONDS = 3
 PARENT = "parent"
 CHUNK = 50  # results between two bookmarks
 BOOKMARK = "glyphnas.results"
+Points = dict[str, list[tuple[int, float | None]]]
 COLUMNS = "reward", "steps", "final_f", "latency_ms"
 
 
@@ -34,9 +35,10 @@ class Mirror:
     def __init__(self, history: History, folder: Path) -> None:
         self._history, self._folder = history, folder
         self._client, self.experiment = open_store(folder)
-        self._runs: dict[str, str] = {}
+        self._runs: dict[str, RunInfo] = {}
         found = self._find(PARENT)
-        self.parent = found.info.run_id if found else self._create(PARENT, folder.resolve().name)
+        self._parent = found.info if found else self._create(PARENT, folder.resolve().name)
+        self.parent = self._parent.run_id
         self.synced = int(found.data.tags.get(BOOKMARK, 0)) if found else 0
         self._may_exist = {r.id for r in history.results[: self.synced + CHUNK] if found}
         settings = history.began["settings"] | {"data": history.began["data"]}
@@ -45,14 +47,17 @@ class Mirror:
 
     def sync(self) -> None:
         while results := self._history.results[self.synced : self.synced + CHUNK]:
-            curves: dict[str, list[tuple[int, float | None]]] = {}
+            curves: Points = {}
+            by_child: dict[str, list[Result]] = {}
             for result in results:
                 child = self._history.children[result.id]
-                self._log_result(child, result)
+                by_child.setdefault(child.id, []).append(result)
                 name = "final_f" if result.final else f"reward_{result.steps}_steps"
                 curves.setdefault(name, []).append((child.number, result.reward))
                 if result is child.results[0]:
                     curves.setdefault("entropy", []).append((child.number, child.proposal.entropy))
+            for name, own in by_child.items():
+                self._log_results(self._history.children[name], own)
             self.synced += len(results)
             self._log(self.parent, curves, {}, {BOOKMARK: self.synced})
 
@@ -62,7 +67,7 @@ class Mirror:
             verdict = Standings(self._history, self._folder).verdict
             tags = {"glyphnas.best": best[0].id, "mlflow.note.content": verdict}
             self._log(self.parent, {"best_f": [(self.synced, best[1])]}, {}, tags)
-            log_architecture(self._client, self.parent, exported(self._history, best[0]))
+            log_architecture(self._client, self._parent, exported(self._history, best[0]))
         self._client.set_terminated(self.parent, status)
 
     def save_view(self) -> str:
@@ -77,41 +82,37 @@ class Mirror:
         self._client.set_experiment_tag(self.experiment, key, json.dumps(view))
         return f"{runs_page(self.experiment)}&viewStateShareKey={self.parent}"
 
-    def _log_result(self, child: Child, result: Result) -> None:
-        run, tags = (
-            self._run(child),
-            {"glyphnas.cause": result.cause[:4000]} if result.cause else {},
-        )
-        if result.final:
-            self._log(run, {"final_f": [(result.seed % 1000, result.reward)]}, {}, tags)
-            return
-        values = {"reward": result.reward, "steps": result.steps, "seconds": result.seconds}
-        if is_first := result is child.results[0]:
-            values |= {"screen_reward": result.reward, "latency_ms": child.latency}
-            values |= {"parameters": child.parameters, "flops": child.flops}
-        curves = {name: [(result.steps, value)] for name, value in values.items()}
-        self._log(run, curves, _structure(child) if is_first else {}, tags)
-        if is_first:
+    def _log_results(self, child: Child, results: list[Result]) -> None:
+        run, curves, is_new = self._run(child), Points(), results[0] is child.results[0]
+        for result in results:
+            step = result.seed % 1000 if result.final else result.steps
+            for name, value in _metrics(child, result).items():
+                curves.setdefault(name, []).append((step, value))
+        causes = [result.cause for result in results if result.cause]
+        tags = {"glyphnas.cause": causes[-1][:4000]} if causes else {}
+        self._log(run.run_id, curves, _structure(child) if is_new else {}, tags)
+        if is_new:
             log_architecture(self._client, run, exported(self._history, child))
-            self._client.set_terminated(run, "FAILED" if result.reward is None else "FINISHED")
+            status = "FAILED" if child.reward is None else "FINISHED"
+            self._client.set_terminated(run.run_id, status)
 
     def _log(self, run: str, curves: Curves, params: dict[str, Any], tags: dict[str, Any]) -> None:
         log_batch(self._client, run, curves, params, tags, self._history.began["time"])
 
-    def _run(self, child: Child) -> str:
+    def _run(self, child: Child) -> RunInfo:
         if child.id not in self._runs:
             if found := child.id in self._may_exist and self._find(child.id):
-                self._runs[child.id] = found.info.run_id
+                self._runs[child.id] = found.info
             else:
                 name = child.id + " (NAS-FPN)" * child.published
                 self._runs[child.id] = self._create(child.id, name, self.parent)
         return self._runs[child.id]
 
-    def _create(self, child: str, name: str, parent: str | None = None) -> str:
+    def _create(self, child: str, name: str, parent: str | None = None) -> RunInfo:
         tags = {"glyphnas.run": self._key(child)} | (
             {"mlflow.parentRunId": parent} if parent else {}
         )
-        return str(self._client.create_run(self.experiment, tags=tags, run_name=name).info.run_id)
+        return self._client.create_run(self.experiment, tags=tags, run_name=name).info
 
     def _find(self, child: str) -> Any:
         return _find_run(self._client, self.experiment, self._key(child))
@@ -133,6 +134,16 @@ def search_link(client: MlflowClient, experiment: str, search: str) -> dict[str,
 def _find_run(client: MlflowClient, experiment: str, key: str) -> Any:
     query = f"tags.`glyphnas.run` = '{''.join(filter(str.isalnum, key))}'"
     return next(iter(client.search_runs([experiment], query, ViewType.ALL, 1)), None)
+
+
+def _metrics(child: Child, result: Result) -> dict[str, float | None]:
+    if result.final:
+        return {"final_f": result.reward}
+    values = {"reward": result.reward, "steps": result.steps, "seconds": result.seconds}
+    if result is child.results[0]:
+        values |= {"screen_reward": result.reward, "latency_ms": child.latency}
+        values |= {"parameters": child.parameters, "flops": child.flops}
+    return values
 
 
 def _structure(child: Child) -> dict[str, Any]:

@@ -68,6 +68,6 @@ def _log(folder: Path, card: Card, files: Sequence[Path], search: str | None) ->
     for file in files:
         client.log_artifact(name, file)
     if document := card.blueprint.to_json().get("architecture"):
-        log_architecture(client, name, document)
+        log_architecture(client, run.info, document)
     log_model(client, name, folder)
     client.set_terminated(name)

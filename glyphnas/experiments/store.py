@@ -11,8 +11,9 @@ from typing import Any
 from urllib.parse import quote
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Metric, Param, RunInfo, RunTag
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from glyphnas.errors import InputError
 from glyphnas.files import parse_json, read_text
@@ -71,13 +72,14 @@ def log_batch(
     )
 
 
-def log_architecture(client: MlflowClient, run: str, document: Mapping[str, Any]) -> None:
+def log_architecture(client: MlflowClient, run: RunInfo, document: Mapping[str, Any]) -> None:
     """Its JSON, and a drawing that MLflow's pages show."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, ARCHITECTURE).write_text(json.dumps(document, indent=2))
-        drawing = draw_svg(architecture_from_json(document, run))
+        drawing = draw_svg(architecture_from_json(document, run.run_id))
         Path(folder, "architecture.svg").write_text(drawing, "utf-8")
-        client.log_artifacts(run, folder)
+        # The client's own log_artifacts first reads the whole run back, a fifth of a child's cost.
+        get_artifact_repository(run.artifact_uri, client.tracking_uri).log_artifacts(folder)
 
 
 def read_logged_architecture(folder: Path, run: str) -> Any:

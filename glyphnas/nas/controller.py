@@ -36,15 +36,19 @@ class Controller(nn.Module):
 
     @torch.no_grad()
     def sample(self, count: int, generator: torch.Generator) -> Strings:
+        """Step by step, where torch's whole LSTM would spend five times its work on starting."""
         rows: list[list[int]] = [[] for _ in range(count)]
-        state, last, masks = None, torch.zeros(count, 1, dtype=torch.long), []
+        state, last, masks = [torch.zeros(count, HIDDEN)] * 2, torch.zeros(count).long(), []
         for position in range(self.space.length):
-            masks.append(torch.tensor([[self._legal(row)] for row in rows]))
-            log_p, state = self._run(last, masks[-1], position, state)
-            last = torch.multinomial(log_p[:, 0].exp(), 1, generator=generator)
-            for row, choice in zip(rows, last[:, 0].tolist(), strict=True):
+            masks.append(torch.tensor([self._legal(row) for row in rows]))
+            inputs = self.embedding(position * self.space.options + last)
+            state = list(torch.lstm_cell(inputs, state, *self.lstm.parameters()))
+            logits = torch.addmm(self.bias[position], state[0], self.weight[position])
+            chances = self._masked(logits, masks[-1]).exp()
+            last = torch.multinomial(chances, 1, generator=generator)[:, 0]
+            for row, choice in zip(rows, last.tolist(), strict=True):
                 row.append(choice)
-        return Strings(torch.tensor(rows), torch.cat(masks, 1))
+        return Strings(torch.tensor(rows), torch.stack(masks, 1))
 
     def encode(self, strings: Sequence[Decisions]) -> Strings:
         masks = [[self._legal(string[:i]) for i in range(len(string))] for string in strings]
@@ -59,18 +63,16 @@ class Controller(nn.Module):
     def distributions(self, strings: Strings) -> Tensor:
         """(B, L, options) log-probabilities, each given the decisions before it."""
         before = nn.functional.pad(strings.decisions[:, :-1], (1, 0))
-        return self._run(before, strings.legal, 0, None)[0]
+        places = torch.arange(self.space.length) * self.space.options
+        hidden, _ = self.lstm(self.embedding(places + before))
+        logits = torch.einsum("blh,lho->blo", hidden, self.weight) + self.bias
+        return self._masked(logits, strings.legal)
 
     def allowed(self, legal: Tensor) -> Tensor:
         return (legal[..., None] >> torch.arange(self.space.options) & 1).bool()
 
-    def _run(
-        self, before: Tensor, legal: Tensor, start: int, state: tuple[Tensor, Tensor] | None
-    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        positions = torch.arange(start, start + before.shape[1])
-        hidden, after = self.lstm(self.embedding(positions * self.space.options + before), state)
-        logits = torch.einsum("blh,lho->blo", hidden, self.weight[positions]) + self.bias[positions]
-        return logits.masked_fill(~self.allowed(legal), -1e9).log_softmax(2), after
+    def _masked(self, logits: Tensor, legal: Tensor) -> Tensor:
+        return logits.masked_fill(~self.allowed(legal), -1e9).log_softmax(-1)
 
     def _legal(self, made: Sequence[int]) -> int:
         return _bits(*self.space.choices(made))
