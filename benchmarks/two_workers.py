@@ -19,18 +19,18 @@ from glyphnas.experiments.show import read_search
 from glyphnas.experiments.workforce import executor_for, joined, own_hardware
 from glyphnas.nas.jobs import Executor, Job
 
-CHILDREN, ROUNDS = 2, 4  # each worker's children in a round
+CHILDREN, ROUNDS = 4, 3  # each worker's children in a round
 
 
-def rate(executor: Executor, job: Job, workers: int, each: int = CHILDREN) -> float:
-    """Children a second, while no more than `workers` of them are out at once."""
-    began, total = time.monotonic(), workers * each
+def rate(executor: Executor, job: Job, workers: int, each: int = CHILDREN) -> tuple[float, float]:
+    """Children a second, with at most `workers` out at once, and a child's own seconds."""
+    began, total, seconds = time.monotonic(), workers * each, 0.0
     for number in range(total + workers):
         if number >= workers:
-            executor.next_result(600)
+            seconds += executor.next_result(600).seconds
         if number < total:
             executor.submit(job)
-    return total / (time.monotonic() - began)
+    return total / (time.monotonic() - began), seconds / total
 
 
 def main(data: Path, folder: Path) -> None:
@@ -45,8 +45,10 @@ def main(data: Path, folder: Path) -> None:
         while executor.workers < 2:
             executor.next_result(0.1)
         rate(executor, job, 2, each=1)
-        ratios = [rate(executor, job, 2) / rate(executor, job, 1) for _ in range(ROUNDS)]
+        rounds = [(rate(executor, job, 2), rate(executor, job, 1)) for _ in range(ROUNDS)]
+    ratios, slowing = ([two[part] / one[part] for two, one in rounds] for part in (0, 1))
     print(f"median {median(ratios):.2f}×, from {min(ratios):.2f} to {max(ratios):.2f}")
+    print(f"beside another, a child itself takes {median(slowing):.2f} times as long")
 
 
 if __name__ == "__main__":

@@ -248,3 +248,11 @@ def test_nothing_on_the_pareto_front_is_both_slower_and_worse(tmp_path):
         )
     }
     assert {(child.latency, value) for child, value in standings.front} == undominated
+
+
+def test_with_many_workers_the_controller_learns_from_larger_batches(tmp_path, monkeypatch):
+    updates = []
+    monkeypatch.setattr(STRATEGIES["reinforce"], "improve", lambda *_: updates.append(workers))
+    for workers in (1, 100):
+        run(tmp_path / str(workers), Table(workers), 200, rungs=[100])
+    assert 0 < updates.count(100) < 0.6 * updates.count(1)
