@@ -105,6 +105,17 @@ def write_bytes(path: Path, content: bytes) -> None:
         temporary.write_bytes(content)
 
 
+def write_results(files: Mapping[Path, bytes], overwrite: bool) -> None:
+    """All or none: what stands in the way may be another model's, or a person's corrections."""
+    for path, content in files.items():
+        if not overwrite and path.exists() and path.read_bytes() != content:
+            raise InputError(
+                f"{path}: exists, with other content; choose another --out, or add --overwrite"
+            )
+    for path, content in files.items():
+        write_bytes(path, content)
+
+
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 

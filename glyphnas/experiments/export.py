@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -13,9 +13,10 @@ from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.evaluation.icdar2015 import score
 from glyphnas.experiments.learning import open_training_data
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.settings.export import ExportSettings
 from glyphnas.experiments.settings.learning import LearningSettings
-from glyphnas.files import write_bytes
+from glyphnas.files import write_results
 from glyphnas.inference.onnx_file import load_onnx
 from glyphnas.progress import Progress
 from glyphnas.training.exporting import export_model
@@ -27,15 +28,12 @@ FASTER = 1.1
 
 
 @dataclass(frozen=True)
-class ExportOutcome:
+class ExportOutcome(Outcome):
     """`trials` has the validation `f` and the `milliseconds` of each precision that was tried."""
 
     out: Path
     precision: str
     trials: dict[str, dict[str, float]]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"out": str(self.out)}
 
 
 def run(settings: ExportSettings, progress: Progress) -> ExportOutcome:
@@ -55,10 +53,7 @@ def run(settings: ExportSettings, progress: Progress) -> ExportOutcome:
             plain, small = trials.values()
             quick = FASTER * small["milliseconds"] < plain["milliseconds"]
             precision = "int8" if quick and small["f"] >= plain["f"] - SAME_F else "fp32"
-        content = files[precision].read_bytes()
-    if out.exists() and not settings.overwrite and out.read_bytes() != content:
-        raise InputError(f"{out}: exists, with other content; choose another --out, or --overwrite")
-    write_bytes(out, content)
+        write_results({out: files[precision].read_bytes()}, settings.overwrite)
     return ExportOutcome(out, precision, trials)
 
 

@@ -1,10 +1,9 @@
 """`glyphnas predict`."""
 
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from glyphnas.data.drawing import draw_words
 from glyphnas.data.formats import format_named, render_labels
@@ -12,8 +11,9 @@ from glyphnas.data.pictures import Pixels, encode_picture, find_pictures, read_p
 from glyphnas.data.records import Sample
 from glyphnas.errors import InputError
 from glyphnas.experiments.load import load
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.settings.predict import PredictSettings
-from glyphnas.files import write_bytes
+from glyphnas.files import write_results
 from glyphnas.inference.cutouts import upright_crop
 from glyphnas.inference.pipelining import overlapped
 from glyphnas.progress import Progress
@@ -22,14 +22,11 @@ DRAWN, CROPS = "drawn", "crops"
 
 
 @dataclass(frozen=True)
-class PredictOutcome:
+class PredictOutcome(Outcome):
     images: int
     boxes: int
     seconds: float
     out: Path
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"out": str(self.out)}
 
 
 def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
@@ -53,11 +50,11 @@ def run(settings: PredictSettings, progress: Progress) -> PredictOutcome:
             faults.append(str(found))
         else:
             samples.append(found[0])
-            _write(found[1], settings)
+            write_results(found[1], settings.overwrite)
         progress.update("Detecting", done / len(pictures), f"{done} of {len(pictures)}")
     if samples:
         labels = render_labels(format, out, {"": samples}, results=True)
-        _write({file: text.encode() for file, text in labels}, settings)
+        write_results({file: text.encode() for file, text in labels}, settings.overwrite)
     if faults:
         others = [f"The results for the other {len(samples)} are in {out}."] * bool(samples)
         raise InputError("\n".join(faults + others))
@@ -84,14 +81,3 @@ def _views(
     if settings.crops:
         for number, word in enumerate(sample.words, 1):
             yield settings.out / CROPS / sample.name / f"{number}.png", upright_crop(pixels, word)
-
-
-def _write(files: Mapping[Path, bytes], settings: PredictSettings) -> None:
-    """All or none: what stands in the way may be another model's, or a person's corrections."""
-    for path, content in files.items():
-        if not settings.overwrite and path.exists() and path.read_bytes() != content:
-            raise InputError(
-                f"{path}: exists, with other content; choose another --out, or add --overwrite"
-            )
-    for path, content in files.items():
-        write_bytes(path, content)

@@ -2,16 +2,16 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from glyphnas.cluster.courier import INPUTS, OUT
 from glyphnas.cluster.submission import submitter
 from glyphnas.data.identity import digest
 from glyphnas.errors import InputError
 from glyphnas.experiments.folders import check_folder, locked
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.settings.submit import SubmitSettings
 from glyphnas.files import read_document, stamp, write_json
 from glyphnas.progress import Progress
@@ -21,12 +21,9 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class SubmitOutcome:
+class SubmitOutcome(Outcome):
     job: str
     out: Path
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"out": str(self.out)}
 
 
 def run(settings: SubmitSettings, progress: Progress) -> SubmitOutcome:

@@ -1,23 +1,20 @@
 """`glyphnas data synth`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from glyphnas.data.synthetic import write_scenes
 from glyphnas.errors import InputError
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.settings.synth import SynthSettings
 from glyphnas.progress import Progress
 
 
 @dataclass(frozen=True)
-class SynthOutcome:
+class SynthOutcome(Outcome):
     images: int
     boxes: int
     out: Path
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"out": str(self.out)}
 
 
 def run(settings: SynthSettings, progress: Progress) -> SynthOutcome:

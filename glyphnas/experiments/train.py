@@ -1,14 +1,14 @@
 """`glyphnas train`."""
 
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from glyphnas.experiments.designs import Design, reframed
 from glyphnas.experiments.folders import check_folder
 from glyphnas.experiments.learning import open_training_data, with_backbone
 from glyphnas.experiments.models import RUN, train_models
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.pyramids import find_pyramid
 from glyphnas.experiments.settings.train import TrainSettings
 from glyphnas.experiments.workforce import own_hardware
@@ -19,7 +19,7 @@ from glyphnas.training.recipe import load_recipe
 
 
 @dataclass(frozen=True)
-class TrainOutcome:
+class TrainOutcome(Outcome):
     """`validation` holds `precision`, `recall` and `f` at the threshold, and its `images`."""
 
     model: Path
@@ -27,9 +27,6 @@ class TrainOutcome:
     seconds: float
     threshold: float
     validation: dict[str, float]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"model": str(self.model)}
 
 
 def run(settings: TrainSettings, progress: Progress) -> TrainOutcome:

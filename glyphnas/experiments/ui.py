@@ -7,14 +7,15 @@ import tempfile
 import time
 import webbrowser
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
 from glyphnas.errors import GlyphnasError, InputError
 from glyphnas.experiments.folders import BusyError, locked
 from glyphnas.experiments.mirror import Mirror
+from glyphnas.experiments.outcome import Outcome
 from glyphnas.experiments.settings.ui import UiSettings
 from glyphnas.experiments.show import read_search
 from glyphnas.experiments.store import open_store, runs_page, tracking_uri
@@ -25,22 +26,13 @@ HOST = "127.0.0.1"
 
 
 @dataclass(frozen=True)
-class UiOutcome:
+class UiOutcome(Outcome):
     url: str
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def run(settings: UiSettings, progress: Progress) -> UiOutcome:
     folder, port = settings.folder, settings.port
-    history = None if (folder / CARD).exists() else read_search(folder)
-    uri, page = tracking_uri(folder), runs_page(open_store(folder)[1])
-    if history:
-        with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
-            mirror = Mirror(history, folder)
-            mirror.close("FINISHED" if history.stopped else "KILLED")
-            page = mirror.save_view()
+    uri, page = tracking_uri(folder), _first_page(folder)
     if uri.startswith("http"):
         return _opened(uri.rstrip("/") + page, settings)
     if not 0 < port < 2**16 or _listens(port):
@@ -64,6 +56,16 @@ def run(settings: UiSettings, progress: Progress) -> UiOutcome:
             with suppress(psutil.NoSuchProcess):
                 for process in [*server.children(recursive=True), server]:
                     process.terminate()
+
+
+def _first_page(folder: Path) -> str:
+    if not (folder / CARD).exists():
+        history = read_search(folder)
+        with suppress(BusyError), locked(folder):  # a running search keeps MLflow up to date itself
+            mirror = Mirror(history, folder)
+            mirror.close("FINISHED" if history.stopped else "KILLED")
+            return mirror.save_view()
+    return runs_page(open_store(folder)[1])
 
 
 def _opened(url: str, settings: UiSettings) -> UiOutcome:

@@ -89,6 +89,11 @@ def quad_area(quad: ArrayLike) -> float:
     return signed_area(clockwise(np.asarray(quad, dtype=np.float64).tolist()))
 
 
+def side_lengths(quads: NDArray[np.floating]) -> NDArray[np.floating]:
+    """(..., 4, 2) quads to (..., 2): from the first corner along the top, and down the left."""
+    return np.linalg.norm(quads[..., [1, 3], :] - quads[..., :1, :], axis=-1)
+
+
 def quad_shape(quad: ArrayLike) -> tuple[float, float, float]:
     """Width, height and angle (radians, clockwise on screen) of a quad from `to_quad`."""
     a, b, c, d = (complex(x, y) for x, y in np.asarray(quad, dtype=np.float64).tolist())

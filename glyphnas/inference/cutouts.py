@@ -5,12 +5,13 @@ import numpy as np
 
 from glyphnas.data.pictures import Pixels
 from glyphnas.data.records import Word
+from glyphnas.geometry.quads import side_lengths
 
 
 def upright_crop(pixels: Pixels, word: Word) -> Pixels:
     """For a detection, whose corners run clockwise from its top left."""
     corners = word.polygon.astype(np.float32)
-    lengths = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
+    lengths = side_lengths(corners)
     width, height = np.rint(lengths).clip(1, 2 * max(pixels.shape)).astype(int).tolist()
     upright = np.array([[0, 0], [width, 0], [width, height]], np.float32)
     matrix = cv2.getAffineTransform(upright - 0.5, corners[:3] - 0.5)

@@ -15,6 +15,7 @@ from glyphnas.data.pictures import Pixels, read_picture
 from glyphnas.data.records import Word
 from glyphnas.data.sizing import Sizing
 from glyphnas.errors import InputError
+from glyphnas.geometry.quads import side_lengths
 from glyphnas.inference.cutouts import upright_crop
 from glyphnas.inference.decoding import Decoder, Maps, decode_words
 from glyphnas.inference.order import in_reading_order
@@ -86,7 +87,7 @@ class Detector:
 
 
 def _thickness(word: Word) -> float:
-    return float(np.linalg.norm(word.polygon[[1, 3]] - word.polygon[0], axis=1).min())
+    return float(side_lengths(word.polygon).min())
 
 
 def _distinct(words: Sequence[Word]) -> list[Word]:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glyphnas.data.limits import MAX_WORDS
+from glyphnas.geometry.quads import side_lengths
 from glyphnas.geometry.rotated import corners_about
 from glyphnas.inference.decoding import MAX_LOGARITHM, Maps, sigmoid
 from glyphnas.inference.regions import support, vote_by_region
@@ -56,5 +57,5 @@ class EastDecoder:
 
         rows, weights = merge_neighbours(quads.astype(float), score.astype(float), NMS_OVERLAP)
         best = rows[suppress(rows, weights, NMS_OVERLAP, False, MAX_WORDS)]
-        height, width = np.linalg.norm(best[:, [3, 1]] - best[:, :1], axis=2).T
+        width, height = side_lengths(best).T
         return best, support(gather(best, rows, weights), height, width, self.stride)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from glyphnas.data.records import Word
+from glyphnas.geometry.quads import side_lengths
 from glyphnas.geometry.rotated import turn
 
 
@@ -20,7 +21,7 @@ def in_reading_order(words: Sequence[Word]) -> list[Word]:
     slant = np.median(np.arctan2(along[:, 1], along[:, 0]))
     centres = quads.mean(axis=1)
     x, y = turn(centres[:, 0], centres[:, 1], -slant)
-    heights = np.linalg.norm(quads[:, 3] - quads[:, 0], axis=1)
+    heights = side_lengths(quads)[:, 1]
     lines, previous = np.zeros(len(words), int), int(y.argmin())
     for index in np.argsort(y):
         apart = y[index] - y[previous] > min(heights[index], heights[previous]) / 2

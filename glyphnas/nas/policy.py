@@ -128,8 +128,9 @@ class PolicySearch(Strategy):
         if parts:
             every, *others = zip(*parts, strict=True)
             strings = Strings(*map(torch.cat, zip(*every, strict=True)))
+            episodes = Episodes(strings, *map(torch.cat, others))
             for _ in range(1 + self._batch[-1][0].running // 128):  # rarer updates go further
-                self.improve(Episodes(strings, *map(torch.cat, others)))
+                self.improve(episodes)
 
     @torch.no_grad()
     def _episodes(self, strings: Strings, advantage: Tensor) -> Episodes:

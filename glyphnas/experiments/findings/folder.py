@@ -6,6 +6,7 @@ from pathlib import Path
 
 from glyphnas.errors import InputError
 from glyphnas.files import read_document
+from glyphnas.inference.model_folder import CARD
 
 SUMMARY, VERSION = "summary.json", 1
 
@@ -13,7 +14,7 @@ SUMMARY, VERSION = "summary.json", 1
 def check_outside(out: Path, inputs: Sequence[Path]) -> None:
     for given in inputs:
         # A model's folder is read by name, so a report inside it disturbs nothing.
-        if out.resolve().is_relative_to(given.resolve()) and not (given / "model.json").exists():
+        if out.resolve().is_relative_to(given.resolve()) and not (given / CARD).exists():
             raise InputError(
                 f"{out}: lies within {given}, and would be read as part of it from then on; "
                 "give --out a folder elsewhere"
