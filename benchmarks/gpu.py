@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from multiprocessing import get_context
@@ -25,7 +26,7 @@ from glyphnas.data.dataset import open_dataset
 from glyphnas.data.sizing import fit_sizing
 from glyphnas.detectors.backbone import weights_file
 from glyphnas.evaluation.icdar2015 import score
-from glyphnas.experiments.designs import Design
+from glyphnas.experiments.designs import Design, reframed
 from glyphnas.inference.pipelining import overlapped
 from glyphnas.nas.jobs import Job
 from glyphnas.nas.worker import Worker
@@ -54,34 +55,38 @@ def tests(options: argparse.Namespace) -> dict[str, object]:
 
 
 def children(options: argparse.Namespace) -> dict[str, object]:
-    """The rate for an hour is extrapolated from the seconds that it ran."""
+    """The rate is that of each worker's later half, as cuDNN is slow on each new shape."""
     data, hardware, recipe = open_dataset(options.data), find_hardware(options.device), Recipe()
     sizing, weights = fit_sizing(data.train, recipe.word_height), options.out / "shared.safetensors"
     source = FeatureSource(
         data.train, data.validation, sizing, recipe.backbone, SPACE.frame.strides, hardware
     )
-    entry, budget = (
-        source.build(options.seconds / 4, lambda _: None),
-        Budget(4000, options.seconds / 4),
-    )
+    entry = source.build(options.seconds / 2, lambda _: None)
+    budget = Budget(4000, options.seconds / 8)
     train_shared_weights(
         SPACE, FeatureCache(entry, hardware), budget, 0, hardware, weights, lambda _: None
     )
     work = partial(_train_children, Nursery(entry, weights), options.device, options.seconds / 2)
     with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
         runs = list(pool.map(work, range(options.workers)))
-    hourly = sum(3600 * count / seconds for count, seconds in runs)
-    return {"children": sum(count for count, _ in runs), "an_hour_extrapolated": round(hourly)}
+    settled = [ends[(len(ends) - 1) // 2 :] for ends in runs]
+    return {
+        "children": sum(len(ends) - 1 for ends in runs),
+        "seconds": round(max(ends[-1] - ends[0] for ends in runs), 1),
+        "an_hour_extrapolated": round(sum(3600 * (len(e) - 1) / (e[-1] - e[0]) for e in settled)),
+        "cached": entry.counts._asdict(),
+    }
 
 
-def _train_children(nursery: Nursery, device: str, seconds: float, seed: int) -> tuple[int, float]:
+def _train_children(nursery: Nursery, device: str, seconds: float, seed: int) -> list[float]:
+    """When it began, and when each child ended."""
     torch.set_num_threads(1)
-    worker, random, count, began = Worker(nursery, device), Random(seed), 0, time.monotonic()
-    while time.monotonic() - began < seconds:
+    worker, random, ends = Worker(nursery, device), Random(seed), [time.monotonic()]
+    while ends[-1] - ends[0] < seconds:
         if cause := worker.run(Job(SPACE.build(SPACE.sample(random)), CHILD_STEPS, 0)).cause:
             raise RuntimeError(cause)
-        count += 1
-    return count, time.monotonic() - began
+        ends.append(time.monotonic())
+    return ends
 
 
 def train(model: str, options: argparse.Namespace) -> dict[str, object]:
@@ -90,22 +95,24 @@ def train(model: str, options: argparse.Namespace) -> dict[str, object]:
         find_hardware(options.device),
         options.out / model,
     )
-    design = Design.of(load_recipe(model), load_architecture("nas-fpn"))
+    recipe, pyramid = load_recipe(model, options.recipe), load_architecture("nas-fpn")
+    design = Design.of(recipe, replace(pyramid, frame=reframed(pyramid.frame, recipe)))
     blueprint = fit_blueprint(design.recipe, design.layout, data.train)
     budget, weights = Budget(seconds=options.seconds), weights_file(design.recipe.backbone)
     course = Course(blueprint, data.train, data.validation, budget, 0, weights)
     FullTraining(course, hardware, Team()).run(folder, Progress())
     _, detector = load_parts(folder, hardware)
     found = list(overlapped(lambda sample: detector(sample.pixels()), data.test))
-    f = score([sample.words for sample in data.test], found).f
-    return {"steps": read_card(folder).training["steps"], "test_f": round(f, 4)}
+    test, training = score([s.words for s in data.test], found), read_card(folder).training
+    figures = {name: round(getattr(test, name), 4) for name in ("precision", "recall", "f")}
+    return {key: training[key] for key in ("steps", "seconds", "validation")} | {"test": figures}
 
 
 def detect(options: argparse.Namespace) -> dict[str, object]:
     """From decoded pictures to boxes."""
     _, detector = load_parts(options.out / "neast", find_hardware(options.device))
     pictures = [sample.pixels() for sample in open_dataset(options.data).test[:100]]
-    detector(pictures[0])
+    detector(pictures)
     began = time.monotonic()
     for count, _ in enumerate(overlapped(detector, cycle(pictures)), 1):
         if (seconds := time.monotonic() - began) > min(options.seconds, 30):
@@ -122,6 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("steps", nargs="+", choices=STEPS)
     parser.add_argument("--device", default="cuda")
+    parser.add_argument("--recipe", default="large")
     parser.add_argument("--seconds", type=float, default=480)
     parser.add_argument("--workers", type=int, default=8, help="that share the GPU for `children`")
     given = parser.parse_args()

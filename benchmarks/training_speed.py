@@ -35,8 +35,7 @@ SETTLING = 100  # steps, in which our window of decoded pictures fills
 
 
 def ours(course: Course) -> Iterator[Step]:
-    training = FullTraining(course, find_hardware("cpu"), Team())
-    return training.learner.fit(training.batches(), course.budget)
+    return FullTraining(course, find_hardware("cpu"), Team()).steps(course.budget, Step())
 
 
 def plain(course: Course) -> Iterator[Step]:

@@ -1,6 +1,7 @@
 """The stream of training crops."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from random import Random
 
@@ -38,6 +39,13 @@ class CropStream:
         self._window = min(len(samples), window or DECODED_BYTES // (3 * sizing.side**2))
         self._crops_a_picture = crops_a_picture
         self._decoded: dict[int, Crop] = {}
+
+    def hold_all(self, most_bytes: float) -> None:
+        """Decode the whole set now and draw from all of it, if it fits."""
+        if len(self._samples) * 3 * self._sizing.side**2 <= most_bytes:
+            with ThreadPoolExecutor() as pool:
+                self._decoded = dict(enumerate(pool.map(self._decode, self._samples)))
+            self._window = len(self._samples)
 
     def take(self, start: int, count: int) -> list[Crop]:
         first = start // self._crops_a_picture

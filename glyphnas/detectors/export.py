@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from glyphnas.data.augmentation import FILL
 from glyphnas.detectors.family import Network
 from glyphnas.detectors.freezing import HalvingMaxPool
-from glyphnas.detectors.layers import ConvNorm
 from glyphnas.inference.onnx_file import INPUT
 
 OPSET = 17
@@ -27,8 +26,6 @@ class _Exportable(nn.Module):
         for name, layer in list(self.network.named_modules()):
             if isinstance(layer, HalvingMaxPool):
                 self.network.set_submodule(name, nn.MaxPool2d(3, 2, 1))
-            elif isinstance(layer, ConvNorm):
-                self.network.set_submodule(name, layer.folded())
 
     def forward(self, picture: Tensor) -> list[Tensor]:
         step = self.multiple
@@ -37,7 +34,7 @@ class _Exportable(nn.Module):
 
 
 def to_onnx(network: Network, multiple: int) -> onnx.ModelProto:
-    """For a network in evaluation mode. Its batch norms are folded."""
+    """For a network that is ready to answer, with its batch norms folded."""
     exportable = _Exportable(network, multiple).to(memory_format=torch.contiguous_format)
     example = torch.zeros(1, 2 * multiple, 3 * multiple, 3, dtype=torch.uint8)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):

@@ -1,7 +1,7 @@
 """What training and detection need to know of a kind of detector."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from torch import Tensor, nn
 
@@ -11,6 +11,8 @@ from glyphnas.inference.decoding import Decoder
 
 
 class Family(Protocol):
+    steady: ClassVar[bool]  # its targets have fixed shapes, and its loss stays on the device
+
     @property
     def strides(self) -> tuple[int, ...]:
         """Of the levels that it reads. A picture's sides must be multiples of the last."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
@@ -44,11 +45,19 @@ class ConvNorm(nn.Module):
         return fuse_conv_bn_weights(self.conv.weight, None, *statistics, norm.weight, norm.bias)
 
 
+def fold_norms(network: nn.Module) -> None:
+    """Once and for all, for a network that will not train again."""
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, ConvNorm):
+            network.set_submodule(name, layer.folded())
+
+
 def resize(x: Tensor, levels: int) -> Tensor:
     """`levels` coarser by max-pooling, or finer by nearest neighbour if it is negative."""
     if levels > 0:
         return F.max_pool2d(x, 2**levels)
-    return F.interpolate(x, scale_factor=2**-levels) if levels else x
+    with torch.autocast(x.device.type, enabled=False):  # CUDA's would make all that follows fp32
+        return F.interpolate(x, scale_factor=2**-levels) if levels else x
 
 
 def extended(maps: Sequence[Tensor], levels: int) -> list[Tensor]:

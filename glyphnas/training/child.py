@@ -60,7 +60,7 @@ class ChildTrainer:
                 cast(nn.Module, part).requires_grad_(False)
         schedule = FROM_SCRATCH if final else FROM_SHARED
         learner = Learner(self.hardware.place(child), family.loss, schedule, self.hardware)
-        deque(learner.fit(partial(self._cache.batch, seed), Budget(steps)), maxlen=0)
+        deque(learner.fit(partial(self._cache.batch, seed), Budget(steps), steady=True), maxlen=0)
         return child.eval()
 
     def score(
@@ -68,9 +68,10 @@ class ChildTrainer:
     ) -> tuple[Score, list[tuple[Score, list[Word]]]]:
         """By ICDAR 2015, at the child's best threshold. In the final, also each picture's words."""
         decoder, truths, found = East(architecture).decoder, [], []
-        for inputs, factors, words in self._cache.pictures(judging=final):
-            truths.append(words)
-            found.append(decode_words(decoder, self.hardware.maps(child, inputs), factors))
+        for inputs, pictures in self._cache.pictures(judging=final):
+            for maps, held in zip(self.hardware.maps(child, inputs), pictures, strict=True):
+                truths.append(held.words)
+                found.append(decode_words(decoder, maps, held.factors))
         threshold, score = best_threshold(truths, found)
         kept = ([word for word in words if confidence(word) >= threshold] for words in found)
         pairs = zip(truths, kept, strict=True) if final else ()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -16,6 +18,7 @@ from glyphnas.training.loop import Batch
 from glyphnas.training.tensors import load_tensors
 
 BATCH = 8
+PICTURES_ON_GPU = 16  # at once
 
 
 class Held(NamedTuple):
@@ -53,9 +56,15 @@ class FeatureCache:
         rows = slice(start, start + BATCH)
         return Batch([level[rows].to(self._hardware.dtype) for level in features], [targets[rows]])
 
-    def pictures(self, judging: bool) -> Iterator[Held]:
-        for held in self._judging if judging else self._rewarding:
-            yield held._replace(inputs=[level.to(self._hardware.dtype) for level in held.inputs])
+    def pictures(self, judging: bool) -> Iterator[tuple[list[Tensor], list[Held]]]:
+        """A batch of features, and its pictures. A GPU gets neighbours of one size together."""
+        most = PICTURES_ON_GPU if self._hardware.on_gpu else 1
+        every = self._judging if judging else self._rewarding
+        for _, alike in groupby(every, lambda held: held.inputs[0].shape):
+            while group := list(islice(alike, most)):
+                levels = zip(*(held.inputs for held in group), strict=True)
+                joined = (torch.cat(parts) if parts[1:] else parts[0] for parts in levels)
+                yield [level.to(self._hardware.dtype) for level in joined], group
 
     @cached_property
     def _judging(self) -> list[Held]:

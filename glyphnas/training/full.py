@@ -1,18 +1,14 @@
 """Training a whole detector, backbone included."""
 
-import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import torch
 from torch import nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from glyphnas.data.crops import CropStream
 from glyphnas.data.identity import fairly_ordered
 from glyphnas.data.records import Sample
 from glyphnas.evaluation.icdar2015 import best_threshold
@@ -22,8 +18,9 @@ from glyphnas.inference.model_folder import CARD, WEIGHTS
 from glyphnas.progress import Progress
 from glyphnas.training.checkpoint import Curves, load_checkpoint, save_checkpoint
 from glyphnas.training.course import Course
+from glyphnas.training.feeding import Batches, feed, helpers_for
 from glyphnas.training.hardware import Hardware
-from glyphnas.training.loop import Batch, Budget, Learner, Step
+from glyphnas.training.loop import Budget, Learner, Step
 from glyphnas.training.model import Card, as_detector, save_model
 from glyphnas.training.team import Team
 
@@ -81,19 +78,11 @@ class FullTraining:
             saved(folder / name)
         (folder / CHECKPOINT).unlink(missing_ok=True)
 
-    def batches(self) -> Callable[[int], Batch]:
-        """A team's members take equal parts of each, for which the batch is rounded up."""
-        course, blueprint, team = self._course, self._blueprint, self._team
-        stream = CropStream(course.train, blueprint.sizing, blueprint.recipe.crops, course.seed)
-        part, device = math.ceil(blueprint.recipe.batch / team.size), self._hardware.device
-
-        def batch_at(step: int) -> Batch:
-            crops = stream.take((step * team.size + team.rank) * part, part)
-            pixels = torch.from_numpy(np.stack([crop.pixels for crop in crops]))
-            targets = blueprint.family.targets(team.labels(crops))
-            return Batch(pixels.to(device), [target.to(device) for target in targets])
-
-        return batch_at
+    def steps(self, budget: Budget, start: Step) -> Iterator[Step]:
+        hardware, team = self._hardware, self._team
+        batches = Batches(self._course, team)
+        batch_at = feed(batches, start.steps, hardware, helpers_for(hardware, team))
+        return self.learner.fit(batch_at, budget, start, self._blueprint.family.steady)
 
     def _train(
         self,
@@ -110,7 +99,7 @@ class FullTraining:
             progress.note(f"Resuming after step {start.steps}.")
         step, last_saved, losses = start, start, []
         try:
-            for step in self.learner.fit(self.batches(), budget, start):
+            for step in self.steps(budget, start):
                 if not self._team.leads:
                     continue
                 self._average(step)

@@ -2,11 +2,12 @@
 
 import ctypes
 import platform
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from glyphnas.errors import InputError
 from glyphnas.inference.decoding import Maps
@@ -23,21 +24,29 @@ class Hardware:
     def name(self) -> str:
         return f"{self.device.type} {'bf16' if self.dtype == torch.bfloat16 else 'fp32'}"
 
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
     def wait(self) -> None:
         """Until the device has done what it was given."""
-        if self.device.type == "cuda":
-            torch.cuda.synchronize(self.device)
+        if self.on_gpu:
+            torch.cuda.current_stream(self.device).synchronize()
 
     def place(self, module: _Module) -> _Module:
         return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+        """Without its cache, whose tensors a CUDA graph would outlive."""
+        enabled = self.dtype == torch.bfloat16
+        return torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False)
 
-    def maps(self, network: nn.Module, inputs: Any) -> Maps:
-        """The raw maps for a batch of one, from a network in evaluation mode."""
+    def maps(self, network: Callable[[Any], Sequence[Tensor]], inputs: Any) -> list[Maps]:
+        """The raw maps for each picture of a batch, from a network in evaluation mode."""
         with torch.inference_mode(), self.autocast():
-            return [x[0].float().cpu().numpy() for x in network(inputs)]
+            batches = [x.float().to("cpu", non_blocking=True) for x in network(inputs)]
+        self.wait()
+        return list(zip(*(x.numpy() for x in batches), strict=True))
 
 
 def find_hardware(device: str = "auto") -> Hardware:

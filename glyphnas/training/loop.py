@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from glyphnas.errors import GlyphnasError
 from glyphnas.training.hardware import Hardware
+from glyphnas.training.replay import Replayed
 from glyphnas.training.schedule import Schedule
 from glyphnas.training.team import Team
 
@@ -59,23 +60,33 @@ class Learner:
         self._forward = self._team.forward(network)
 
     def fit(
-        self, batch_at: Callable[[int], Batch], budget: Budget, start: Step | None = None
+        self,
+        batch_at: Callable[[int], Batch],
+        budget: Budget,
+        start: Step | None = None,
+        steady: bool = False,
     ) -> Iterator[Step]:
-        """Train until the budget is spent, and yield after every update."""
+        """Train until the budget is spent, and yield after every update.
+
+        If every step is the same work on other values, it is `steady`, and a GPU replays it.
+        """
+        update = Replayed(self._update, 1) if steady and self._team.size == 1 else self._update
         step = start or Step()
         began = time.monotonic() - step.seconds
         self.network.train()
         while (spent := self._team.agree(budget.spent(step))) < 1:
             for group in self.optimizer.param_groups:
-                group["lr"] = group["peak"] * self._schedule.factor(spent)
-            batch = batch_at(step.steps)
-            with self._hardware.autocast():
-                maps = self._forward(batch.inputs)
-            loss = self._loss(maps, batch.targets)
-            if not math.isfinite(value := loss.item()):
-                raise DivergedError(f"the loss is {value} at step {step.steps + 1}")
-            self.optimizer.zero_grad()
-            loss.backward()
-            self.optimizer.step()
-            step = Step(step.steps + 1, time.monotonic() - began, value)
+                group["lr"].fill_(group["peak"] * self._schedule.factor(spent))
+            if not math.isfinite(loss := update(*batch_at(step.steps)).item()):
+                raise DivergedError(f"the loss is {loss} at step {step.steps + 1}")
+            step = Step(step.steps + 1, time.monotonic() - began, loss)
             yield step
+
+    def _update(self, inputs: Any, targets: Sequence[Tensor]) -> Tensor:
+        self.optimizer.zero_grad()
+        with self._hardware.autocast():
+            maps = self._forward(inputs)
+        loss = self._loss(maps, targets)
+        loss.backward()
+        self.optimizer.step()
+        return loss.detach()

@@ -9,6 +9,7 @@ import torch
 from glyphnas.data.pictures import Pixels
 from glyphnas.detectors.east.network import EastDetector
 from glyphnas.detectors.family import Network
+from glyphnas.detectors.layers import fold_norms
 from glyphnas.errors import InputError
 from glyphnas.files import read_document, stamp, write_json
 from glyphnas.inference.decoding import Maps
@@ -16,9 +17,11 @@ from glyphnas.inference.detector import Detector
 from glyphnas.inference.model_folder import CARD, WEIGHTS
 from glyphnas.training.blueprint import Blueprint
 from glyphnas.training.hardware import Hardware
+from glyphnas.training.replay import Replayed
 from glyphnas.training.tensors import load_tensors, save_tensors
 
 VERSION = 1
+SAME_SIZES = 8  # pictures in a row, after which a CUDA graph is likely to pay
 
 
 @dataclass(frozen=True)
@@ -75,14 +78,16 @@ def load_parts(
 def as_detector(
     network: Network, blueprint: Blueprint, hardware: Hardware, exit: int, threshold: float
 ) -> Detector:
-    """Takes the network over: its backbone is folded, and can no longer train."""
+    """Takes the network over: its norms are folded, and it can no longer train."""
     network.backbone.freeze()
-    network = hardware.place(network.eval())
+    fold_norms(network.eval())
     if isinstance(network.detector, EastDetector):
         network.detector.exit = exit
 
+    replayed = Replayed(hardware.place(network), SAME_SIZES)
+
     def run(pixels: Pixels) -> Maps:
-        return hardware.maps(network, torch.from_numpy(pixels)[None].to(hardware.device))
+        return hardware.maps(replayed, torch.from_numpy(pixels)[None].to(hardware.device))[0]
 
     family = blueprint.family
     return Detector(run, family.decoder, family.strides[-1], blueprint.sizing, threshold)

@@ -32,8 +32,9 @@ class Schedule:
         return min(0.1 + spent / WARM_UP, decayed[self.decay], 1)
 
     def make_optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
-        """Biases and norms are not decayed."""
+        """Biases and norms are not decayed. Rates are tensors, which a CUDA graph can follow."""
         learning = [(name, p) for name, p in network.named_parameters() if p.requires_grad]
+        device = learning[0][1].device
         groups = [
             {
                 "params": [
@@ -41,12 +42,14 @@ class Schedule:
                     for name, p in learning
                     if name.startswith("backbone.") == backbone and (p.ndim > 1) == decayed
                 ],
+                "lr": torch.zeros((), device=device),
                 "peak": self.backbone_rate if backbone else self.rate,
                 "weight_decay": self.weight_decay * decayed,
             }
             for backbone in (True, False)
             for decayed in (True, False)
         ]
+        on_gpu = device.type == "cuda"
         if self.optimizer == "sgd":
-            return torch.optim.SGD(groups, momentum=0.9)
-        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+            return torch.optim.SGD(groups, momentum=0.9, fused=on_gpu)
+        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True, capturable=on_gpu)

@@ -109,10 +109,8 @@ def test_it_overfits_a_few_pictures_and_every_parameter_gets_a_gradient(name):
     next(steps)
     assert [n for n, p in network.named_parameters() if p.grad is None or not p.grad.any()] == []
     list(steps)
-    found = [
-        decode_words(family.decoder, hardware.maps(network.eval(), picture[None]), np.ones(2))
-        for picture in batch.inputs
-    ]
+    each = hardware.maps(network.eval(), batch.inputs)
+    found = [decode_words(family.decoder, maps, np.ones(2)) for maps in each]
     truths = [[Word(quad) for quad in crop.quads] for crop in crops]
     assert best_threshold(truths, found)[1].f == 1
 

@@ -67,8 +67,8 @@ def test_a_finalist_owes_nothing_to_the_shared_weights_or_the_rewarding_pictures
 def test_memory_stays_flat_over_200_children(nursery, device):
     worker, used = Worker(nursery, device), []
     for number in range(200):
-        assert worker.run(job(number, steps=1)).reward is not None
-        used.append(psutil.Process().memory_info().rss + torch.cuda.memory_allocated())
+        assert worker.run(job(number, steps=1 + (device == "cuda"))).reward is not None
+        used.append(psutil.Process().memory_info().rss + torch.cuda.memory_reserved())
     assert used[-1] - used[50] < 50 * 2**20
 
 

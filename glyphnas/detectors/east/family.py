@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 import torch
 from torch import Tensor
@@ -38,6 +38,7 @@ class EastOptions:
 
 @dataclass(frozen=True)
 class East:
+    steady: ClassVar[bool] = True
     architecture: Architecture
     options: EastOptions = field(default_factory=EastOptions)
 

@@ -27,14 +27,26 @@ def east_loss(
     label = targets[..., LABEL]
     truth, counted = label.clamp(min=0), (label != IGNORED).float()
     score = SCORE_LOSSES[score_loss](maps[..., 0].float(), truth, counted)
-    inside = (label > 0).nonzero(as_tuple=True)
-    predicted, wanted = maps[inside][:, 1:].float(), targets[inside]
+    cells, wanted = (every_cell if maps.is_cuda else text_cells)(maps, targets)
+    predicted = cells[:, 1:].float()
     if geometry == "quad":
         shapes = quad_loss(QUAD_UNIT * predicted, wanted[:, SHAPE])
     else:
         shapes = rbox_loss(F.pad(predicted, (0, geometry == "aabb")), wanted[:, SHAPE], box_loss)
     weight = wanted[:, WEIGHT]
     return score + GEOMETRY_WEIGHT * (shapes * weight).sum() / weight.sum().clamp(min=1)
+
+
+def text_cells(maps: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    inside = (targets[..., LABEL] > 0).nonzero(as_tuple=True)
+    return maps[inside], targets[inside]
+
+
+def every_cell(maps: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """A CUDA graph needs a fixed number. Those outside words get a harmless shape and no weight."""
+    rows = targets.flatten(0, 2).clone()
+    rows[:, SHAPE].masked_fill_(rows[:, LABEL, None] <= 0, 1)
+    return maps.flatten(0, 2), rows
 
 
 def dice_loss(logits: Tensor, truth: Tensor, counted: Tensor) -> Tensor:

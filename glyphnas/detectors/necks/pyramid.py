@@ -65,12 +65,17 @@ class MergingCells(nn.Module):
             terms = [at(source, node.level) for source in node.summands]
             if node.gated:
                 hi, lo = node.gated
-                gate = F.adaptive_max_pool2d(nodes[hi], 1).sigmoid()  # amax is far slower
+                gate = _peak(nodes[hi]).sigmoid()
                 terms.append(torch.addcmul(at(hi, node.level), at(lo, node.level), gate))
             nodes.append(self.get_submodule(name)(reduce(torch.add, terms).relu_()))
             if node.output:
                 outputs[node.level] = nodes[-1]
         return [outputs[level] for level in range(len(inputs))]
+
+
+def _peak(x: Tensor) -> Tensor:
+    """Of each channel. Either way is far slower on the other device."""
+    return x.amax((2, 3), keepdim=True) if x.is_cuda else F.adaptive_max_pool2d(x, 1)
 
 
 def pyramid(architecture: Architecture, channels: Sequence[int]) -> Stack:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +55,7 @@ def choose_anchors(options: YoloOptions, boxes: NDArray[np.float64]) -> Anchors:
 
 @dataclass(frozen=True)
 class Yolo:
+    steady: ClassVar[bool] = False
     anchors: Anchors
     options: YoloOptions
 

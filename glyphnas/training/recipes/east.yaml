@@ -5,6 +5,14 @@ fast:
   backbone: {name: mobilenetv3_large_100.ra_in1k}
   east: {neck: u-merge}
 
+large:
+  backbone: {name: convnext_tiny.in12k_ft_in1k, frozen: 0}
+  east: {neck: u-merge}
+  word_height: 36
+  crops: {width: 384, height: 256, around_word: 0.75, zoom: 1.6, stretch: 1.2, turn: 12, colour: 0.3}
+  batch: 24
+  schedule: {rate: 0.002, backbone_rate: 0.0002}
+
 # No pretrained PVANet is on the hub; --backbone-weights takes a file.
 paper:
   backbone: {name: pvanet, deepest: 32, frozen: 0, weights: none}
