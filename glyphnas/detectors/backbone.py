@@ -60,6 +60,10 @@ class Backbone(nn.Module):
             model = timm.create_model(
                 choice.name, features_only=True, out_indices=indices, **options
             )
+            if isinstance(
+                model, timm.models.EfficientNetFeatures | timm.models.MobileNetV3Features
+            ):
+                del model.blocks[model.feature_info.get("stage")[-1] :]  # they would run unread
             self.stages = model
             self.channels, statistics = (
                 model.feature_info.channels(),

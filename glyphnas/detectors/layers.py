@@ -56,7 +56,7 @@ def resize(x: Tensor, levels: int) -> Tensor:
     """`levels` coarser by max-pooling, or finer by nearest neighbour if it is negative."""
     if levels > 0:
         return F.max_pool2d(x, 2**levels)
-    with torch.autocast(x.device.type, enabled=False):  # CUDA's would make all that follows fp32
+    with torch.autocast("cuda", enabled=False):  # it would make all that follows fp32
         return F.interpolate(x, scale_factor=2**-levels) if levels else x
 
 

@@ -30,6 +30,13 @@ def test_only_the_layers_past_the_frozen_stride_learn():
     assert learning == {"layer2", "layer3"}
 
 
+@pytest.mark.parametrize("name", ["mobilenetv2_100", "mobilenetv3_large_100", "convnext_atto"])
+def test_no_layer_is_kept_past_the_deepest_stride(name):
+    backbone = Backbone(BackboneChoice(name, 16, weights="none"), STRIDES, None)
+    backbone(torch.zeros(2, 64, 64, 3, dtype=torch.uint8))[-1].sum().backward()
+    assert all(parameter.grad is not None for parameter in backbone.parameters())
+
+
 def test_pictures_are_normalised_as_the_weights_expect():
     backbone = Backbone(BackboneChoice("resnet18", 4), STRIDES, None).eval()
     pictures = torch.randint(0, 256, (1, 32, 64, 3), dtype=torch.uint8)

@@ -24,7 +24,7 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ("east: {geometry: quad}", "needs `decoder: lanms`"),
         ("east: 3", "east takes the keys"),
         ("schedule: {rate: .nan}", "schedule.rate must be a number"),
-        ("base: best", "base must be one of default, fast, paper"),
+        ("base: best", "base must be one of default, fast, large, paper"),
         ("model: east", "is for --model east"),
         ("a: [", "not valid YAML"),
     ],

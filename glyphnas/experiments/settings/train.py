@@ -15,7 +15,7 @@ class TrainSettings(BudgetSettings):
         model: neast (the default), east or r-yolo.
         arch: NEAST's pyramid: a file such as best.json, a name, SEARCH/ID or runs:/MLFLOW_RUN.
             Default: nas-fpn.
-        recipe: default, fast, paper, or a YAML file of changes to one of them.
+        recipe: default, fast, large, paper, or a YAML file of changes to one of them.
         start_from: A model's folder to fine-tune. It gives the model, its pyramid and its recipe.
     """
 
