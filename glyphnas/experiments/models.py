@@ -70,7 +70,7 @@ def train_models(
             progress.note(f"{', '.join(map(str, courses))}: trained already.")
         for folder in courses if views else ():
             if not (folder / CURVES).exists():
-                if not torch_is_faster(folder, hardware := own_hardware(settings)):
+                if not torch_is_faster(hardware := own_hardware(settings)):
                     _export(folder, progress)
                 detector = load(folder, str(hardware.device))
                 card, search = read_card(folder), designs[folder].found_by

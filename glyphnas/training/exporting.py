@@ -12,17 +12,14 @@ from glyphnas.files import replacing
 from glyphnas.inference.model_folder import model_digest
 from glyphnas.inference.onnx_file import load_onnx, metadata
 from glyphnas.training.hardware import Hardware
-from glyphnas.training.model import load_parts, read_card
+from glyphnas.training.model import load_parts
 
 TOLERANCE = 0.02  # on logits and logarithms
 
 
-def torch_is_faster(folder: Path, hardware: Hardware) -> bool:
-    """ONNX Runtime has no bf16 on CPUs, which nearly halves a backbone of dense convolutions."""
-    if hardware.device.type != "cpu" or hardware.dtype != torch.bfloat16:
-        return False
-    layers = read_card(folder).blueprint.build(None).backbone.modules()
-    return all(layer.groups == 1 for layer in layers if isinstance(layer, torch.nn.Conv2d))
+def torch_is_faster(hardware: Hardware) -> bool:
+    """ONNX Runtime has no bf16 on CPUs."""
+    return not hardware.on_gpu and hardware.dtype == torch.bfloat16
 
 
 def export_model(folder: Path, file: Path, exit: int | None = None) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-import torch
 
 import glyphnas
 from glyphnas import InputError
@@ -17,8 +16,6 @@ from glyphnas.experiments.designs import Design
 from glyphnas.inference.preparation import prepare
 from glyphnas.search_space.documents import load_space
 from glyphnas.training.blueprint import fit_blueprint
-from glyphnas.training.exporting import torch_is_faster
-from glyphnas.training.hardware import Hardware
 from glyphnas.training.model import Card, save_model
 from glyphnas.training.recipe import load_recipe
 
@@ -76,19 +73,6 @@ def test_eight_bits_are_kept_only_at_the_same_f(scenes, model, tmp_path, monkeyp
     plain, small = (outcome.trials[name]["f"] for name in ("fp32", "int8"))
     assert small > plain - 0.15 and (outcome.precision == "int8") == (small >= plain - 0.005)
     assert (outcome.out.stat().st_size < 5e6) == (outcome.precision == "int8")
-
-
-@pytest.mark.parametrize(
-    ("recipe", "dtype", "faster"),
-    [
-        ("default", torch.bfloat16, True),
-        ("default", torch.float32, False),
-        ("fast", torch.bfloat16, False),
-    ],
-)
-def test_torch_is_kept_for_dense_backbones_in_bf16(scenes, tmp_path, recipe, dtype, faster):
-    save_untrained(tmp_path, load_recipe("neast", recipe), scenes)
-    assert torch_is_faster(tmp_path, Hardware(torch.device("cpu"), dtype)) == faster
 
 
 def test_an_edited_model_is_not_answered_for_by_its_old_export(model, tmp_path):

@@ -2,7 +2,8 @@ default:
   east: {neck: u-merge}
 
 fast:
-  backbone: {name: mobilenetv3_large_100.ra_in1k}
+  backbone: {name: mobilenetv2_100.ra_in1k}
+  word_height: 20
   east: {neck: u-merge}
 
 large:

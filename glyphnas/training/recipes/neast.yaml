@@ -2,7 +2,8 @@
 default: {}
 
 fast:
-  backbone: {name: mobilenetv3_large_100.ra_in1k}
+  backbone: {name: mobilenetv2_100.ra_in1k}
+  word_height: 20
   width: 24
 
 large:

@@ -1,7 +1,8 @@
 default: {}
 
 fast:
-  backbone: {name: mobilenetv3_large_100.ra_in1k}
+  backbone: {name: mobilenetv2_100.ra_in1k}
+  word_height: 20
 
 large:
   backbone: {name: convnext_tiny.in12k_ft_in1k, frozen: 0}
