@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t glyphnas .
 # torch's wheels bring CUDA's libraries, so the host needs only NVIDIA's driver and container toolkit.
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 # KubeRay's health probes call wget.
 RUN apt-get update && apt-get install -y --no-install-recommends wget && rm -rf /var/lib/apt/lists/*

@@ -63,7 +63,7 @@ synth = as_function(SynthSettings)
 
 def load(
     model: str | Path, device: str = "auto", exit: int | None = None, tiles: bool = True
-) -> "Detector":
+) -> "Detector":  # noqa: UP037  so that inspect.signature works without the import
     """The detector in a model's folder or ONNX file. Call it with a picture, or a list of them.
 
     `exit` stops an anytime model after that many repeats of its pyramid. With `tiles`, a picture

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import ray
 from filelock import FileLock
@@ -19,7 +19,6 @@ from glyphnas.files import file_digest, replacing
 from glyphnas.training.cache_folder import claim_entry
 
 PIECE = 16 * 2**20
-_T = TypeVar("_T")
 
 
 class Depot:
@@ -61,10 +60,10 @@ def send_home(depot: Any, source: Path, destination: Path) -> None:
     ray.get(depot.collect.remote(destination, pieces))
 
 
-class Parcel(Generic[_T]):
+class Parcel[T]:
     """A value with the files that its paths name. On another node, it opens with local copies."""
 
-    def __init__(self, value: _T, depot: Any) -> None:
+    def __init__(self, value: T, depot: Any) -> None:
         self._depot, self._release = depot, release()
         self._home = ray.get_runtime_context().get_node_id()
         numbers: dict[Path, int] = {}
@@ -81,7 +80,7 @@ class Parcel(Generic[_T]):
         Packer(content := io.BytesIO()).dump(value)
         self._content, self._paths = content.getvalue(), list(numbers)
 
-    def open(self) -> _T:
+    def open(self) -> T:
         check_release(self._release, release(), ray.util.get_node_ip_address())
         at_home = ray.get_runtime_context().get_node_id() == self._home
         paths = self._paths if at_home or not self._paths else self._fetch()
@@ -90,7 +89,7 @@ class Parcel(Generic[_T]):
             def persistent_load(self, number: int) -> Path:
                 return paths[number]
 
-        value: _T = Unpacker(io.BytesIO(self._content)).load()
+        value: T = Unpacker(io.BytesIO(self._content)).load()
         return value
 
     def _fetch(self) -> list[Path]:

@@ -69,7 +69,7 @@ class _Link(tune.Callback, tune.Stopper):
     def __reduce__(self) -> tuple[Any, ...]:
         return _Link, (None,)  # Tune pickles its configuration, and copies it
 
-    def __deepcopy__(self, memo: object) -> "_Link":
+    def __deepcopy__(self, memo: object) -> _Link:
         return self
 
     def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:

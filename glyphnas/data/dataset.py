@@ -156,7 +156,7 @@ def _unpack(embedded: str, label: File) -> Path:
     try:
         content = base64.b64decode(embedded.rpartition(",")[2])
         suffix = (Image.open(io.BytesIO(content)).format or "png").lower()
-    except (binascii.Error, ValueError, UnidentifiedImageError):
+    except binascii.Error, ValueError, UnidentifiedImageError:
         raise InputError(f"{label.shown}: its embedded picture cannot be read") from None
     path = unpacked_path(content, f"{label.stem}.{'jpg' if suffix in ('jpeg', 'mpo') else suffix}")
     if not path.exists():

@@ -6,12 +6,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from glyphnas.data.pictures import PICTURE_SUFFIXES
 from glyphnas.data.splits import split_named
-
-Item = TypeVar("Item")
 
 # Words that tell a folder of labels from its folder of pictures, and nothing else.
 _ROLES = re.compile(r"images?|imgs?|pictures?|photos?|labels?|annotations?|anns?|gts?|txt|json")
@@ -25,7 +23,7 @@ class Name(NamedTuple):
     suffix: str
 
     @classmethod
-    def of(cls, path: str) -> "Name":
+    def of(cls, path: str) -> Name:
         folder, base = posixpath.split(posixpath.normpath(path.replace("\\", "/")))
         stem, suffix = posixpath.splitext(base)
         if suffix.lower() not in PICTURE_SUFFIXES:
@@ -37,7 +35,7 @@ class Name(NamedTuple):
         return unicodedata.normalize("NFC", self.stem).casefold()
 
 
-class Index(Generic[Item]):
+class Index[Item]:
     """Items by their paths. Look-ups take constant time where folders match or mirror."""
 
     def __init__(self, items: Iterable[tuple[str, Item]]) -> None:

@@ -70,7 +70,7 @@ class Sample:
         """Whether an EXIF tag makes the upright picture differ from its stored pixels."""
         return self.picture is not None and self._header.orientation != 1
 
-    def framed(self, *, upright: bool) -> "Sample":
+    def framed(self, *, upright: bool) -> Sample:
         """The same words, placed in the upright picture or in its stored pixels."""
         if not self.is_turned:
             return self

@@ -21,7 +21,7 @@ class Curve:
     @classmethod
     def from_steps(
         cls, scores: ArrayLike, matches: ArrayLike, counted: ArrayLike, truths: int
-    ) -> "Curve":
+    ) -> Curve:
         """From what each detection adds to the matches, and to the count of detections."""
         falling, level = np.unique(-np.asarray(scores, dtype=np.float64), return_inverse=True)
         matched, detections = (

@@ -30,7 +30,7 @@ class Counts:
     ignored: int
 
     @classmethod
-    def of(cls, samples: Sequence[Sample]) -> "Counts":
+    def of(cls, samples: Sequence[Sample]) -> Counts:
         ignored = [word.ignored for sample in samples for word in sample.words]
         return cls(len(samples), len(ignored), sum(ignored))
 

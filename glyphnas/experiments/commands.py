@@ -6,12 +6,10 @@ from dataclasses import fields, replace
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 from glyphnas.offline import silence_libraries
 from glyphnas.progress import Progress
-
-_P = ParamSpec("_P")
 
 
 def command_name(settings: object) -> str:
@@ -26,11 +24,11 @@ def run_command(settings: Any, progress: Progress) -> Any:
     return import_module(f"glyphnas.experiments.{command_name(settings)}").run(settings, progress)
 
 
-def as_function(settings_class: Callable[_P, Any]) -> Callable[_P, Any]:
+def as_function[**P](settings_class: Callable[P, Any]) -> Callable[P, Any]:
     """The command for Python: the settings are its arguments, and strings do for paths."""
 
     @wraps(settings_class, updated=())
-    def function(*args: _P.args, **kwargs: _P.kwargs) -> Any:
+    def function(*args: P.args, **kwargs: P.kwargs) -> Any:
         progress: Any = kwargs.pop("progress", Progress())
         settings = settings_class(*args, **kwargs)
         values = {f.name: _coerced(getattr(settings, f.name), f.type) for f in fields(settings)}

@@ -24,11 +24,11 @@ class Design:
     found_by: str | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, recipe: Recipe, pyramid: Architecture, found_by: str | None = None) -> "Design":
+    def of(cls, recipe: Recipe, pyramid: Architecture, found_by: str | None = None) -> Design:
         return cls(recipe, None if recipe.model == "r-yolo" else pyramid, found_by=found_by)
 
     @classmethod
-    def continuing(cls, model: Path) -> "Design":
+    def continuing(cls, model: Path) -> Design:
         """Crops and batch are fitted anew."""
         saved = read_card(model).blueprint
         crops = replace(saved.recipe.crops, width=0, height=0)

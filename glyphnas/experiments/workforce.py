@@ -93,7 +93,7 @@ def take_courses(
         train_side_by_side(courses, _demand(settings), progress)
 
 
-def _demand(settings: ClusterSettings) -> "Demand":
+def _demand(settings: ClusterSettings) -> Demand:
     from glyphnas.cluster.placement import Demand
 
     share = getattr(settings, "gpu_share", None) or Demand.gpu_share

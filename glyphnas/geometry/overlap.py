@@ -24,13 +24,13 @@ class Shapes:
         self.areas: NDArray[np.float64] = shapely.area(self.geometries)
         self.bounds: NDArray[np.float64] = shapely.bounds(self.geometries)
 
-    def near(self, other: "Shapes") -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def near(self, other: Shapes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Indices, here and in `other`, of the pairs whose upright bounds meet."""
         mine, theirs = shapely.STRtree(other.geometries).query(self.geometries)
         return mine, theirs
 
     def most_shared(
-        self, other: "Shapes", mine: NDArray[np.intp], theirs: NDArray[np.intp]
+        self, other: Shapes, mine: NDArray[np.intp], theirs: NDArray[np.intp]
     ) -> NDArray[np.float64]:
         """A cheap upper bound on `shared`."""
         a, b = self.bounds[mine], other.bounds[theirs]
@@ -38,7 +38,7 @@ class Shapes:
         return np.minimum(sides.prod(axis=1), np.minimum(self.areas[mine], other.areas[theirs]))
 
     def shared(
-        self, other: "Shapes", mine: NDArray[np.intp], theirs: NDArray[np.intp]
+        self, other: Shapes, mine: NDArray[np.intp], theirs: NDArray[np.intp]
     ) -> NDArray[np.float64]:
         """The area of the intersection of each pair."""
         return shapely.area(shapely.intersection(self.geometries[mine], other.geometries[theirs]))

@@ -3,16 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 AT_ONCE = 3
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
 
 
-def overlapped(work: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
+def overlapped[In, Out](work: Callable[[In], Out], items: Iterable[In]) -> Iterator[Out]:
     """Like `map`, and never more than a few items ahead."""
-    started: deque[Future[_Out]] = deque()
+    started: deque[Future[Out]] = deque()
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for item in items:
             started.append(pool.submit(work, item))

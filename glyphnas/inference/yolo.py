@@ -32,7 +32,7 @@ class Anchors:
     angles: tuple[float, ...]
 
     @classmethod
-    def from_json(cls, document: dict[str, Any]) -> "Anchors":
+    def from_json(cls, document: dict[str, Any]) -> Anchors:
         return cls(**{key: tuple(value) for key, value in document.items()})
 
     @cached_property

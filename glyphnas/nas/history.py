@@ -91,10 +91,10 @@ class History:
         self.stopped = ""
 
     @classmethod
-    def read(cls, journal: Path, tell: Tell = lambda *_: None) -> "History":
+    def read(cls, journal: Path, tell: Tell = lambda *_: None) -> History:
         return cls().catch_up(journal, tell)
 
-    def catch_up(self, journal: Path, tell: Tell = lambda *_: None) -> "History":
+    def catch_up(self, journal: Path, tell: Tell = lambda *_: None) -> History:
         """Take in the events that it has not seen."""
         for event in read_events(journal, skip=self.events):
             try:

@@ -23,7 +23,7 @@ class Job:
     def key(self) -> Key:
         return architecture_id(self.architecture), self.steps, self.seed, self.final
 
-    def result(self, seconds: float, reward: float | None = None, **details: Any) -> "Result":
+    def result(self, seconds: float, reward: float | None = None, **details: Any) -> Result:
         return Result(*self.key, seconds, reward, **details)
 
 

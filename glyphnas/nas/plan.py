@@ -23,7 +23,7 @@ class Pace(NamedTuple):
     workers: int
 
     @classmethod
-    def of(cls, results: Sequence[Result], more_pictures: float, workers: int) -> "Pace":
+    def of(cls, results: Sequence[Result], more_pictures: float, workers: int) -> Pace:
         done = [r for r in results if r.reward is not None and not r.final]
         if not done:
             return cls(0, 0, workers)

@@ -52,9 +52,9 @@ class Strategy(ABC):
     def tell(self, proposal: Proposal, result: Result) -> None:
         """Record a finished or failed job. A promoted child is told of once more for each rung."""
 
-    def snapshot(self) -> dict[str, "Tensor"]:
+    def snapshot(self) -> dict[str, Tensor]:
         """Whatever is slow to learn again."""
         return {}
 
-    def restore(self, snapshot: dict[str, "Tensor"]) -> None:  # noqa: B027
+    def restore(self, snapshot: dict[str, Tensor]) -> None:  # noqa: B027
         """Called first. It is then told everything, and can skip what the snapshot has learned."""

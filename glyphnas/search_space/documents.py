@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from glyphnas.errors import InputError
 from glyphnas.files import check_stamp, parse_json, read_text, stamp
@@ -22,8 +22,6 @@ from glyphnas.search_space.space import Space
 VERSION = 1
 PUBLISHED = "nas-fpn"
 FOUND_BY = "search"  # an optional key: the id of the search that found an architecture
-_T = TypeVar("_T")
-_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 def architecture_to_json(architecture: Architecture) -> dict[str, Any]:
@@ -92,7 +90,7 @@ def _shipped(folder: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(__file__).with_name(folder).glob("*.json"))}
 
 
-def _load(name_or_file: str | Path, folder: str, parse: Callable[[Any, object], _T]) -> _T:
+def _load[T](name_or_file: str | Path, folder: str, parse: Callable[[Any, object], T]) -> T:
     shipped = _shipped(folder)
     path = shipped.get(str(name_or_file), Path(name_or_file))
     if not path.exists():
@@ -135,7 +133,7 @@ def _cell(cell: Any) -> MergingCell:
     return MergingCell((inputs[0], inputs[1]), level, operation, convolution)
 
 
-def _choice(value: Any, kind: type[_Choice]) -> _Choice:
+def _choice[Choice: StrEnum](value: Any, kind: type[Choice]) -> Choice:
     if value not in list(kind):
         raise ValueError(f"the {kind.__name__.lower()} is {' or '.join(kind)}, found {value!r}")
     return kind(value)

@@ -53,7 +53,7 @@ class Blueprint:
         return {"recipe": asdict(self.recipe), "sizing": asdict(self.sizing)} | layout
 
     @classmethod
-    def from_json(cls, document: dict[str, Any], source: object) -> "Blueprint":
+    def from_json(cls, document: dict[str, Any], source: object) -> Blueprint:
         recipe = overridden(Recipe(), document["recipe"], source)
         if recipe.model == "r-yolo":
             anchors = Anchors.from_json(document["anchors"])

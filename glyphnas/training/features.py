@@ -79,7 +79,7 @@ class FeatureSource:
         judging = fairly_ordered(validation)[:MAX_JUDGING]
         self._held = {"rewarding": rewarding, "judging": judging}
         fitted = fit_cropping(Cropping(), scaled_boxes(train, sizing), strides[-1])
-        width, height = map(min, (fitted.width, fitted.height), MAX_CROP)
+        width, height = map(min, (fitted.width, fitted.height), MAX_CROP, strict=True)
         self.cropping = replace(fitted, width=width, height=height)
         self._crops = CropStream(learning, sizing, self.cropping, 0, window=32, crops_a_picture=4)
         shards = math.ceil(len(learning) * CROPS_A_PICTURE / SHARD)

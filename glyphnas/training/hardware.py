@@ -4,15 +4,13 @@ import ctypes
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from glyphnas.errors import InputError
 from glyphnas.inference.decoding import Maps
-
-_Module = TypeVar("_Module", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Hardware:
         if self.on_gpu:
             torch.cuda.current_stream(self.device).synchronize()
 
-    def place(self, module: _Module) -> _Module:
+    def place[Module: nn.Module](self, module: Module) -> Module:
         return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def autocast(self) -> torch.autocast:

@@ -3,14 +3,12 @@
 import math
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from glyphnas.errors import InputError
 
-_T = TypeVar("_T")
 
-
-def overridden(settings: _T, changes: Any, source: object) -> _T:
+def overridden[T](settings: T, changes: Any, source: object) -> T:
     try:
         return _changed(settings, changes, "")
     except ValueError as error:

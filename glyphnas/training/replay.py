@@ -3,30 +3,29 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
 
-_Out = TypeVar("_Out")
 Tensors = Tensor | Sequence["Tensors"]
 _RECORDING = threading.Lock()  # a process records one graph at a time
 
 
-class Replayed(Generic[_Out]):
+class Replayed[Out]:
     """Calls `work`, and records it once `patience` calls in a row had tensors of the same shapes.
 
     From then on, such calls replay the record, and each overwrites the answer of the last.
     `work` must launch the same kernels whatever the values are, and read none on the host.
     """
 
-    def __init__(self, work: Callable[..., _Out], patience: int) -> None:
+    def __init__(self, work: Callable[..., Out], patience: int) -> None:
         self._work, self._patience = work, patience
         self._shapes: list[torch.Size] = []
         self._calls = 0
-        self._record: tuple[torch.cuda.CUDAGraph, list[Tensor], _Out] | None = None
+        self._record: tuple[torch.cuda.CUDAGraph, list[Tensor], Out] | None = None
 
-    def __call__(self, *given: Tensors) -> _Out:
+    def __call__(self, *given: Tensors) -> Out:
         tensors = _flat(given)
         if not tensors[0].is_cuda:
             return self._work(*given)
@@ -43,7 +42,7 @@ class Replayed(Generic[_Out]):
             return self._work(*given)
         return self._recorded(_cloned(given), _side_stream(tensors[0].device))
 
-    def _recorded(self, given: Sequence[Tensors], side: torch.cuda.Stream) -> _Out:
+    def _recorded(self, given: Sequence[Tensors], side: torch.cuda.Stream) -> Out:
         """Recording runs nothing. The run before it answers, and sets up what this thread needs."""
         graph = torch.cuda.CUDAGraph()
         with _RECORDING, torch.cuda.stream(side):

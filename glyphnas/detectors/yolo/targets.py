@@ -40,17 +40,17 @@ def yolo_targets(
             if min(box.width, box.height) < 1:
                 continue
             near = [_near(box, anchors, head, grid) for head, grid in enumerate(grids)]
-            best = max(overlap.max() for _, _, overlap in near)
+            best = max(float(overlap.max()) for _, _, overlap in near)
             floor = min(best, OVERLAP) if dense else best
             share = 1 / sum((overlap >= floor).sum() for _, _, overlap in near)
             weight = max(1, 2 - box.width * box.height / (width * height))
             for head, (places, boxes, overlap) in enumerate(near):
                 backgrounds[head][index][tuple(places[overlap >= min(best, OVERLAP)].T)] = False
-                if count := (chosen := overlap >= floor).sum():
-                    codes = encode(np.tile(box, (count, 1)), boxes[chosen])
+                if count := int((chosen := overlap >= floor).sum()):
+                    codes = encode(np.full((count, len(box)), box), boxes[chosen])
                     row = [np.full(count, index), places[chosen], codes, boxes[chosen]]
                     matches[head].append(
-                        np.column_stack([*row, np.tile([weight, share], (count, 1))])
+                        np.column_stack([*row, np.full((count, 2), (weight, share))])
                     )
     return [
         torch.from_numpy(array)

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from glyphnas.experiments.audit import AuditOutcome
 
 
-def agreement_table(outcome: "AuditOutcome") -> list[tuple[str, str, str, str]]:
+def agreement_table(outcome: AuditOutcome) -> list[tuple[str, str, str, str]]:
     return [("reward", "Kendall's τ", "95% interval", "noise between seeds")] + [
         (name, f"{each.tau:.2f}", "{:.2f} to {:.2f}".format(*each.interval), f"{each.noise:.3f}")
         for name, each in outcome.agreements.items()
     ]
 
 
-def write_audit_report(outcome: "AuditOutcome", steps: int) -> None:
+def write_audit_report(outcome: AuditOutcome, steps: int) -> None:
     out, ways = outcome.out, list(outcome.agreements)
     begin_report(out, "audit", outcome.to_json(), [])
     rows: list[tuple[object, ...]] = [("id", "source", *ways, "full training")]
@@ -47,7 +47,7 @@ def write_audit_report(outcome: "AuditOutcome", steps: int) -> None:
     write_page(out, "Is the reward true?", sections)
 
 
-def _scatter(outcome: "AuditOutcome") -> Figure:
+def _scatter(outcome: AuditOutcome) -> Figure:
     figure = Figure(figsize=(3 * len(outcome.agreements), 3.4), layout="constrained")
     panels = figure.subplots(1, len(outcome.agreements), sharey=True)
     for axes, (way, agreement) in zip(panels, outcome.agreements.items(), strict=True):

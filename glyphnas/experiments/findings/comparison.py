@@ -15,7 +15,7 @@ Table = Sequence[Sequence[str]]
 LATEX = {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "<": "$<$", ">": "$>$", "|": "$|$"}
 
 
-def table(outcome: "CompareOutcome") -> Table:
+def table(outcome: CompareOutcome) -> Table:
     rows = [
         [
             *("model", "recall", "precision", "F", "95% interval", "AP", "parameters (M)"),
@@ -40,7 +40,7 @@ def table(outcome: "CompareOutcome") -> Table:
     return rows
 
 
-def findings(outcome: "CompareOutcome") -> list[str]:
+def findings(outcome: CompareOutcome) -> list[str]:
     designs = outcome.study.designs
     return [
         f"{better} and {worse} are the same model."
@@ -50,7 +50,7 @@ def findings(outcome: "CompareOutcome") -> list[str]:
     ]
 
 
-def method(outcome: "CompareOutcome") -> str:
+def method(outcome: CompareOutcome) -> str:
     scored = {
         "test": "Scored on the test split, at thresholds chosen on validation pictures.",
         "validation": "With no test split, the pictures that chose the thresholds are scored.",
@@ -61,7 +61,7 @@ def method(outcome: "CompareOutcome") -> str:
     )
 
 
-def write_comparison(outcome: "CompareOutcome") -> None:
+def write_comparison(outcome: CompareOutcome) -> None:
     out, rows, said = outcome.out, table(outcome), findings(outcome)
     begin_report(out, "comparison", outcome.to_json(), [])
     write_csv(out / "comparison.csv", rows)

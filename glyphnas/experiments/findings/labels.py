@@ -36,7 +36,7 @@ _AXES = {
 
 def write_check_report(
     out: Path,
-    outcome: "CheckOutcome",
+    outcome: CheckOutcome,
     title: str,
     shapes: Mapping[str, NDArray[np.float64]],
     readable: Sequence[Sample],

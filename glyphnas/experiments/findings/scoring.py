@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from glyphnas.experiments.evaluate import EvaluateOutcome
 
 
-def write_scoring_report(out: Path, outcome: "EvaluateOutcome", title: str) -> None:
+def write_scoring_report(out: Path, outcome: EvaluateOutcome, title: str) -> None:
     stale = ["curve.csv", "curve.png", "worst_[0-9]*.jpg"]
     begin_report(out, "evaluation", outcome.to_json(), stale)
     rows: list[tuple[object, ...]] = [("picture", "truths", "detections", "missed", "false")]
@@ -34,7 +34,7 @@ def write_scoring_report(out: Path, outcome: "EvaluateOutcome", title: str) -> N
     write_page(out, title, sections)
 
 
-def _summary(outcome: "EvaluateOutcome") -> Section:
+def _summary(outcome: EvaluateOutcome) -> Section:
     score = outcome.score
     interval = "{:.4f} to {:.4f}".format(*outcome.f_interval)
     return Section(
@@ -71,7 +71,7 @@ def _curve(out: Path, curve: Curve | None, score: Score) -> Section:
     return Section(heading, pictures=[("curve.png", f"AP {curve.average_precision:.4f}")])
 
 
-def _worst(out: Path, outcome: "EvaluateOutcome") -> Section:
+def _worst(out: Path, outcome: EvaluateOutcome) -> Section:
     pictures = []
     for rank, picture in enumerate(outcome.worst, start=1):
         name, verdict = f"worst_{rank:02}.jpg", picture.verdict
