@@ -156,7 +156,12 @@ def test_a_killed_search_resumes_and_ctrl_c_stops_it_cleanly(scenes, copy):
     kept = finished(copy)
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
         arguments = [*command(scenes, copy, 10_000), "--workers", "1"]
-        with psutil.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as process:
+        with psutil.Popen(
+            arguments,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` ignores it
+        ) as process:
             try:
                 wait_for(lambda kept=kept: len(finished(copy)) >= len(kept) + 2)
                 with pytest.raises(InputError, match="another glyphnas process"):
