@@ -3,6 +3,7 @@
 import ctypes
 import platform
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,14 @@ from torch import Tensor, nn
 
 from glyphnas.errors import InputError
 from glyphnas.inference.decoding import Maps
+from glyphnas.training.winograd import Winograd
 
 
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    winograd: bool = False
 
     @property
     def name(self) -> str:
@@ -38,6 +41,10 @@ class Hardware:
         """Without its cache, whose tensors a CUDA graph would outlive."""
         enabled = self.dtype == torch.bfloat16
         return torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False)
+
+    def learning(self) -> AbstractContextManager[Any]:
+        """For a forward pass that a backward one follows."""
+        return Winograd() if self.winograd else self.autocast()
 
     def maps(self, network: Callable[[Any], Sequence[Tensor]], inputs: Any) -> list[Maps]:
         """The raw maps for each picture of a batch, from a network in evaluation mode."""
@@ -62,7 +69,8 @@ def find_hardware(device: str = "auto") -> Hardware:
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         raise InputError(f"device {device}: expected auto, cpu, cuda or cuda:N")
-    return Hardware(torch.device(device), torch.bfloat16 if bf16 else torch.float32)
+    dtype = torch.bfloat16 if bf16 else torch.float32
+    return Hardware(torch.device(device), dtype, winograd=device == "cpu" and not bf16)
 
 
 def _keep_freed_memory() -> None:

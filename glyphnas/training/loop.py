@@ -84,7 +84,7 @@ class Learner:
 
     def _update(self, inputs: Any, targets: Sequence[Tensor]) -> Tensor:
         self.optimizer.zero_grad()
-        with self._hardware.autocast():
+        with self._hardware.learning():
             maps = self._forward(inputs)
         loss = self._loss(maps, targets)
         loss.backward()
