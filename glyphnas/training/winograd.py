@@ -15,13 +15,12 @@ FEWEST_CHANNELS = 128  # with fewer, the transforms cost what the products save
 FEWEST_TILES = 32  # with fewer, transforming the kernels does
 
 
-def _on_both_axes(*rows: Sequence[float]) -> Tensor:
-    matrix = torch.tensor(rows, dtype=torch.float64)
-    return torch.kron(matrix, matrix).float()
+def _matrix(*rows: Sequence[float]) -> Tensor:
+    return torch.tensor(rows, dtype=torch.float32)
 
 
-# The paper's Bᵀ, G and Aᵀ, for flattened tiles.
-_INPUT = _on_both_axes(
+# The paper's Bᵀ, G and Aᵀ.
+_INPUT = _matrix(
     (4, 0, -5, 0, 1, 0),
     (0, -4, -4, 1, 1, 0),
     (0, 4, -4, -1, 1, 0),
@@ -29,7 +28,7 @@ _INPUT = _on_both_axes(
     (0, 2, -1, -2, 1, 0),
     (0, 4, 0, -5, 0, 1),
 )
-_KERNEL = _on_both_axes(
+_KERNEL = _matrix(
     (1 / 4, 0, 0),
     (-1 / 6, -1 / 6, -1 / 6),
     (-1 / 6, 1 / 6, -1 / 6),
@@ -37,7 +36,7 @@ _KERNEL = _on_both_axes(
     (1 / 24, -1 / 12, 1 / 6),
     (0, 0, 1),
 )
-_OUTPUT = _on_both_axes(
+_OUTPUT = _matrix(
     (1, 1, 1, 1, 1, 0), (0, 1, -1, 2, -2, 0), (0, 1, 1, 4, 4, 0), (0, 1, -1, 8, -8, 1)
 )
 
@@ -67,8 +66,9 @@ def _gains(x: Tensor, weight: Tensor, bias: Tensor | None = None, *layout: Any) 
 
 
 def _transform(matrix: Tensor, tiles: Tensor) -> Tensor:
-    """The place within a tile comes first, in one axis or two."""
-    return matrix @ tiles.reshape(matrix.shape[1], -1)
+    """Along each of the first two axes, which together may also come as one."""
+    side = matrix.shape[1]
+    return matrix @ (matrix @ tiles.contiguous().view(side, -1)).view(len(matrix), side, -1)
 
 
 class _Convolution(torch.autograd.Function):
