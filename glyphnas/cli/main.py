@@ -1,5 +1,6 @@
 """The command line, made from the settings dataclasses."""
 
+import gc
 import json as json_module
 import signal
 import sys
@@ -46,12 +47,13 @@ app = App(
     name="glyphnas",
     help="Find the best feature pyramid for a scene-text detector, on your own pictures.",
     default_parameter=Parameter(negative_iterable=()),
+    help_format="plaintext",  # for the list of commands, to which Markdown would add half the time
 )
 data = App(name="data", help="Check, convert or draw labelled pictures.", sort_key=len(COMMANDS))
 app.command(data)
 for group, commands in ((app, COMMANDS), (data, DATA_COMMANDS)):
     for position, command in enumerate(commands):
-        group.command(command, name=command_name(command), sort_key=position)
+        group.command(command, name=command_name(command), sort_key=position, help_format="md")
 
 
 @app.meta.default
@@ -98,6 +100,7 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt:
         _fail("stopped; a search or a training run resumes with the same command", 130)
+    gc.freeze()  # or Python would walk every library's objects on its way out
 
 
 def _fail(message: str, status: int) -> None:

@@ -10,7 +10,7 @@ from glyphnas.data.records import Word
 
 Pictures = Sequence[Sequence[Word]]
 
-RESAMPLES = 2000
+RESAMPLES, AT_ONCE = 2000, 50
 
 
 @dataclass(frozen=True)
@@ -101,5 +101,9 @@ def difference_error(first: ArrayLike, second: ArrayLike) -> float:
 def _resampled(counts: ArrayLike) -> list[float]:
     """F of whole pictures drawn anew, since the words of one picture stand or fall together."""
     table, generator = np.asarray(counts, float), np.random.default_rng(0)
-    draws = (generator.integers(len(table), size=len(table)) for _ in range(RESAMPLES))
-    return [Score(*(np.bincount(d, minlength=len(table)) @ table).tolist()).f for d in draws]
+    size, sums = len(table), []
+    for _ in range(RESAMPLES // AT_ONCE):
+        draws = generator.integers(size, size=(AT_ONCE, size)) + size * np.arange(AT_ONCE)[:, None]
+        times = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
+        sums += (times @ table).tolist()
+    return [Score(*row).f for row in sums]

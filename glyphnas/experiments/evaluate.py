@@ -19,7 +19,6 @@ from glyphnas.evaluation.submission import check_submission_path, write_submissi
 from glyphnas.experiments.findings.folder import check_report_folder
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
 from glyphnas.inference.model_folder import CARD
-from glyphnas.inference.pipelining import overlapped
 from glyphnas.progress import Progress
 
 ALL = "all"
@@ -167,6 +166,7 @@ def _detect(
     """Each picture's candidates, and the threshold that was chosen when the model was trained."""
     require_pictures(settings.truth, truths, Faults())
     from glyphnas.experiments.load import load  # slow to import
+    from glyphnas.inference.pipelining import overlapped
 
     detector = load(settings.results, device=settings.device)
     candidates = []
