@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glyphnas.data.dataset import Dataset, open_dataset, require_pictures
 from glyphnas.data.faults import Faults
@@ -20,6 +20,9 @@ from glyphnas.experiments.findings.folder import check_report_folder
 from glyphnas.experiments.settings.evaluate import EvaluateSettings
 from glyphnas.inference.model_folder import CARD
 from glyphnas.progress import Progress
+
+if TYPE_CHECKING:
+    from glyphnas.inference.detector import Detector
 
 ALL = "all"
 
@@ -89,17 +92,20 @@ def run(settings: EvaluateSettings, progress: Progress) -> EvaluateOutcome:
         test_suffices=settings.split in (None, "test"),
     )
     protocol = choose_protocol(settings.protocol, dataset.format)
-    split, truths = _choose_split(dataset, settings.split)
+    detector = _detector(settings)
+    wanted = settings.split or _usual_split(dataset, detector.learned if detector else ())
+    split, truths = _choose_split(dataset, wanted)
     threshold = settings.threshold
     answers: Sequence[Sequence[Word] | None]
-    if is_model := (settings.results / CARD).is_file() or settings.results.suffix == ".onnx":
-        answers, stored = _detect(settings, truths, progress)
-        threshold = stored if threshold is None else threshold
+    if detector:
+        require_pictures(settings.truth, truths, Faults())
+        answers = _detect(detector, truths, progress)
+        threshold = detector.threshold if threshold is None else threshold
     else:
         answers = read_results(settings.results, dataset, truths, split, settings.results_format)
 
     candidates = [answer or () for answer in answers]
-    have_scores = is_model or any(word.score is not None for found in candidates for word in found)
+    have_scores = detector or any(word.score is not None for found in candidates for word in found)
     if threshold is not None and not have_scores:
         raise InputError(f"{settings.results}: its detections have no scores for --threshold")
     pictures = []
@@ -145,9 +151,15 @@ def _check(settings: EvaluateSettings) -> None:
         check_submission_path(settings.submission)
 
 
-def _choose_split(dataset: Dataset, wanted: str | None) -> tuple[str, tuple[Sample, ...]]:
-    if wanted is None:
-        wanted = next((name for name in ("test", "validation") if name in dataset.splits), ALL)
+def _usual_split(dataset: Dataset, learned: Sequence[str]) -> str:
+    """A model is not scored on the pictures that it `learned` from, unless that is asked for."""
+    if own := [name for name in ("test", "validation") if name in dataset.splits]:
+        return own[0]
+    known = learned and any(s.picture and s.digest in learned for s in dataset.samples)
+    return "validation" if known and dataset.validation else ALL
+
+
+def _choose_split(dataset: Dataset, wanted: str) -> tuple[str, tuple[Sample, ...]]:
     split = SPLIT_NAMES.get(wanted.lower(), wanted.lower())
     if split == ALL or (split == "test" and "" in dataset.splits):  # bare labels are scored whole
         return ALL, dataset.samples
@@ -160,17 +172,20 @@ def _choose_split(dataset: Dataset, wanted: str | None) -> tuple[str, tuple[Samp
     return split, samples
 
 
-def _detect(
-    settings: EvaluateSettings, truths: Sequence[Sample], progress: Progress
-) -> tuple[list[list[Word]], float]:
-    """Each picture's candidates, and the threshold that was chosen when the model was trained."""
-    require_pictures(settings.truth, truths, Faults())
+def _detector(settings: EvaluateSettings) -> Detector | None:
+    """None for results that are files of boxes."""
+    if not (settings.results / CARD).is_file() and settings.results.suffix != ".onnx":
+        return None
     from glyphnas.experiments.load import load  # slow to import
-    from glyphnas.inference.pipelining import overlapped
 
-    detector = load(settings.results, device=settings.device)
+    return load(settings.results, device=settings.device)
+
+
+def _detect(detector: Detector, truths: Sequence[Sample], progress: Progress) -> list[list[Word]]:
+    from glyphnas.inference.pipelining import overlapped  # slow to import
+
     candidates = []
     for done, found in enumerate(overlapped(lambda t: detector.candidates(t.pixels()), truths), 1):
         candidates.append(found)
         progress.update("Detecting", done / len(truths), f"{done} of {len(truths)} pictures")
-    return candidates, detector.threshold
+    return candidates

@@ -33,6 +33,7 @@ class Detector:
     """`network` takes (H, W, 3) RGB bytes and returns raw maps. `multiple` divides H and W.
 
     With `tiles`, a picture far larger than those it learned from also gets closer looks.
+    `learned` has the hashes of a few of those, by which its training set is known again.
     """
 
     network: Callable[[Pixels], Maps]
@@ -41,6 +42,7 @@ class Detector:
     sizing: Sizing
     threshold: float
     tiles: bool = True
+    learned: tuple[str, ...] = ()
     _busy: threading.Lock = field(default_factory=threading.Lock, repr=False, compare=False)
 
     @overload

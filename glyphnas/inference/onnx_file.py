@@ -29,6 +29,7 @@ def metadata(detector: Detector, source: str) -> dict[str, str]:
         "sizing": asdict(detector.sizing),
         "multiple": detector.multiple,
         "decoder": asdict(decoder),
+        "learned": detector.learned,
         "source": source,
     }
     return {KEY: json.dumps(described)}
@@ -46,7 +47,9 @@ def load_onnx(path: Path) -> tuple[Detector, str]:
     try:
         decoder, sizing = _decoder(described["decoder"]), Sizing(**described["sizing"])
         multiple, threshold = int(described["multiple"]), float(described["threshold"])
-        return Detector(network, decoder, multiple, sizing, threshold), described["source"]
+        learned = tuple(described["learned"])
+        detector = Detector(network, decoder, multiple, sizing, threshold, learned=learned)
+        return detector, described["source"]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: damaged metadata: {error!r}") from None
 

@@ -30,6 +30,7 @@ MAX_VALIDATION = 300
 GLANCES = 5  # a run is validated after each such part of it, on a few pictures
 GLANCE_PICTURES = 32
 GLANCE_SHARE = 0.015  # of the time, at most
+NAMED = 32  # training pictures whose hashes the model keeps
 POINTS = 200  # on the loss curve
 
 
@@ -70,6 +71,7 @@ class FullTraining:
             "steps": step.steps,
             "seconds": round(step.seconds, 1),
             "validation": {"images": len(validation)} | scores,
+            "learned": [sample.digest for sample in fairly_ordered(self._course.train)[:NAMED]],
             "curves": curves,
         }
         thresholds = [threshold for threshold, _ in chosen]

@@ -1,6 +1,6 @@
 """A trained model's folder: `model.json` says what it is, and `model.safetensors` holds weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +72,8 @@ def load_parts(
             f"{folder}: has no head after repeat {exit}, only after {list(thresholds)}"
         )
     network = load_network(folder / WEIGHTS, card.blueprint)
-    return network, as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
+    detector = as_detector(network, card.blueprint, hardware, exit, thresholds[exit])
+    return network, replace(detector, learned=tuple(card.training.get("learned", ())))
 
 
 def as_detector(

@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 from types import SimpleNamespace
 
@@ -89,8 +90,19 @@ def test_a_model_is_scored_at_its_own_threshold_and_not_at_the_best(tmp_path, mo
         Word(np.array(line.split(","), dtype=float).reshape(4, 2), score=score)
         for line, score in [(WORD, 0.9), (ELSEWHERE, 0.3)]
     ]
-    detector = SimpleNamespace(threshold=0.6, candidates=lambda pixels: found)
+    detector = SimpleNamespace(threshold=0.6, learned=(), candidates=lambda pixels: found)
     monkeypatch.setattr("glyphnas.experiments.load.load", lambda path, device: detector)
     (folder(tmp_path / "model") / "model.json").touch()
     result = glyphnas.evaluate(data, tmp_path / "model").to_json()
     assert (result["threshold"], result["recall"], result["ap"]) == (0.6, 0.5, 1)
+
+
+@pytest.mark.parametrize("file", ["", "model.onnx"])
+def test_a_model_is_not_scored_on_the_pictures_that_it_learned_from(scenes, model, tmp_path, file):
+    learned, new = (
+        shutil.copytree(scenes / s, tmp_path / n) for s, n in (("train", "a"), ("test", "b"))
+    )
+    held_out = json.loads((model / "model.json").read_text())["training"]["validation"]["images"]
+    known, unknown = (glyphnas.evaluate(folder, model / file) for folder in (learned, new))
+    assert (known.split, len(known.pictures)) == ("validation", held_out)
+    assert (unknown.split, len(unknown.pictures)) == ("all", 6)

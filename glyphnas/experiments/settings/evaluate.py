@@ -12,7 +12,7 @@ class EvaluateSettings:
         truth: A data set, or a bare folder or zip of labels.
         results: A model's folder or ONNX file, or a folder, zip or file of results.
         split: train, validation, test or all. By default the test split, else the set's own
-            validation split, else all.
+            validation split, or the pictures that the model was validated on, else all.
         protocol: icdar2015, deteval or msra-td500. By default the one of the truths' format.
         format: The truths' format, where more than one fits.
         results_format: The results' format, where more than one fits.
