@@ -32,7 +32,7 @@ TINY = {
     "final_steps": 2,
     "max_latency": "100s",
     "architectures": 3,
-    "backbone": "resnet18.a1_in1k",
+    "backbone": "mobilenetv2_100.ra_in1k",
 }
 
 
