@@ -93,8 +93,7 @@ def run(settings: EvaluateSettings, progress: Progress) -> EvaluateOutcome:
     )
     protocol = choose_protocol(settings.protocol, dataset.format)
     detector = _detector(settings)
-    wanted = settings.split or _usual_split(dataset, detector.learned if detector else ())
-    split, truths = _choose_split(dataset, wanted)
+    split, truths = _choose_split(dataset, settings.split, detector.learned if detector else ())
     threshold = settings.threshold
     answers: Sequence[Sequence[Word] | None]
     if detector:
@@ -143,6 +142,10 @@ def _check(settings: EvaluateSettings) -> None:
         raise InputError(f"--worst is {settings.worst}; expected 0 or more")
     if settings.threshold is not None and not math.isfinite(settings.threshold):
         raise InputError(f"--threshold is {settings.threshold}; expected a score")
+    if settings.split and settings.split.lower() not in (ALL, *SPLIT_NAMES):
+        raise InputError(
+            f"there is no split {settings.split!r}; choose train, validation, test or all"
+        )
     if settings.out:
         check_report_folder(settings.out, "evaluation", [settings.truth, settings.results])
     if settings.submission:
@@ -159,12 +162,14 @@ def _usual_split(dataset: Dataset, learned: Sequence[str]) -> str:
     return "validation" if known and dataset.validation else ALL
 
 
-def _choose_split(dataset: Dataset, wanted: str) -> tuple[str, tuple[Sample, ...]]:
-    split = SPLIT_NAMES.get(wanted.lower(), wanted.lower())
-    if split == ALL or (split == "test" and "" in dataset.splits):  # bare labels are scored whole
+def _choose_split(
+    dataset: Dataset, wanted: str | None, learned: Sequence[str]
+) -> tuple[str, tuple[Sample, ...]]:
+    split = wanted and SPLIT_NAMES.get(wanted.lower(), ALL)
+    if not split or (split == "test" and dataset.splits.keys() == {""}):  # as bare labels are
+        split = _usual_split(dataset, learned)
+    if split == ALL:
         return ALL, dataset.samples
-    if split not in SPLIT_NAMES.values():
-        raise InputError(f"there is no split {wanted!r}; choose train, validation, test or all")
     samples: tuple[Sample, ...] = getattr(dataset, split)
     if not samples:
         own = ", ".join(name or "none" for name in dataset.splits)

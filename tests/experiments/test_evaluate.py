@@ -103,6 +103,7 @@ def test_a_model_is_not_scored_on_the_pictures_that_it_learned_from(scenes, mode
         shutil.copytree(scenes / s, tmp_path / n) for s, n in (("train", "a"), ("test", "b"))
     )
     held_out = json.loads((model / "model.json").read_text())["training"]["validation"]["images"]
-    known, unknown = (glyphnas.evaluate(folder, model / file) for folder in (learned, new))
-    assert (known.split, len(known.pictures)) == ("validation", held_out)
-    assert (unknown.split, len(unknown.pictures)) == ("all", 6)
+    for split in (None, "test"):
+        known, unknown = (glyphnas.evaluate(f, model / file, split=split) for f in (learned, new))
+        assert (known.split, len(known.pictures)) == ("validation", held_out)
+        assert (unknown.split, len(unknown.pictures)) == ("all", 6)
