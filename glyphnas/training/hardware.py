@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from glyphnas.errors import InputError
 from glyphnas.inference.decoding import Maps
-from glyphnas.training.winograd import Winograd
+from glyphnas.training.winograd import Winograd, has_wide_kernels
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Hardware:
         enabled = self.dtype == torch.bfloat16
         return torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False)
 
-    def learning(self) -> AbstractContextManager[Any]:
-        """For a forward pass that a backward one follows."""
-        return Winograd() if self.winograd else self.autocast()
+    def learning(self, network: nn.Module) -> Callable[[], AbstractContextManager[Any]]:
+        """Makes the context for each of its forward passes that a backward one follows."""
+        return Winograd if self.winograd and has_wide_kernels(network) else self.autocast
 
     def maps(self, network: Callable[[Any], Sequence[Tensor]], inputs: Any) -> list[Maps]:
         """The raw maps for each picture of a batch, from a network in evaluation mode."""

@@ -55,7 +55,7 @@ class Learner:
         team: Team | None = None,
     ) -> None:
         self.network, self.optimizer = network, schedule.make_optimizer(network)
-        self._loss, self._schedule, self._hardware = loss, schedule, hardware
+        self._loss, self._schedule, self._learning = loss, schedule, hardware.learning(network)
         self._team = team or Team()
         self._forward = self._team.forward(network)
 
@@ -84,7 +84,7 @@ class Learner:
 
     def _update(self, inputs: Any, targets: Sequence[Tensor]) -> Tensor:
         self.optimizer.zero_grad()
-        with self._hardware.learning():
+        with self._learning():
             maps = self._forward(inputs)
         loss = self._loss(maps, targets)
         loss.backward()

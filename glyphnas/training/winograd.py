@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 FEWEST_CHANNELS = 128  # with fewer, the transforms cost what the products save
@@ -52,14 +52,22 @@ class Winograd(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
+def has_wide_kernels(network: nn.Module) -> bool:
+    """Any other network would only pay for the mode's look at each call."""
+    return any(map(_is_wide, network.parameters()))
+
+
+def _is_wide(weight: Tensor) -> bool:
+    learns_square = weight.requires_grad and weight.shape[2:] == (3, 3)
+    return learns_square and min(weight.shape[:2]) >= FEWEST_CHANNELS
+
+
 def _gains(x: Tensor, weight: Tensor, bias: Tensor | None = None, *layout: Any) -> bool:
     """`layout` is the stride, padding, dilation and groups."""
     return (
         layout == ((1, 1), (1, 1), (1, 1), 1)
         and bias is None
-        and weight.requires_grad
-        and weight.shape[2:] == (3, 3)
-        and min(weight.shape[:2]) >= FEWEST_CHANNELS
+        and _is_wide(weight)
         and x.shape[2] % 4 == x.shape[3] % 4 == 0
         and x[:, 0].numel() >= 16 * FEWEST_TILES
     )
