@@ -24,9 +24,12 @@ class Pace(NamedTuple):
 
     @classmethod
     def of(cls, results: Sequence[Result], more_pictures: float, workers: int) -> Pace:
+        """Promoted children give it, if there are any: a screen's steps train fewer layers."""
         done = [r for r in results if r.reward is not None and not r.final]
         if not done:
             return cls(0, 0, workers)
+        briefest = min(r.steps for r in done)
+        done = [r for r in done if r.steps > briefest] or done
         steps = sorted((r.seconds - r.scoring) / r.steps for r in done)
         scoring = sorted(r.scoring for r in done)
         return cls(steps[len(done) * 2 // 3], more_pictures * scoring[len(done) // 2], workers)

@@ -45,7 +45,7 @@ class Table:
         self.loads.append(len(self.running))
         job = self.running.pop(Random(len(self.trained)).randrange(len(self.running)))
         self.trained.append(job.key)
-        seconds = job.steps / 50
+        seconds = job.steps / (50 if job.steps > 100 else 70)  # a screen trains fewer layers
         self.now += seconds / self.workers
         if self.fails(len(self.trained)):
             return job.result(seconds, cause=f"fault {len(self.trained)}")
