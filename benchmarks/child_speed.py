@@ -7,7 +7,6 @@ Its crops are cut beforehand, so neither side pays for a data loader. A child's 
 100 steps and its scoring; the plain way's costs 400 steps, worked out from six, and no scoring.
 """
 
-import math
 import sys
 import tempfile
 from collections import deque
@@ -18,6 +17,7 @@ from statistics import median
 
 import numpy as np
 import torch
+from nursery import CHILD_STEPS, RECIPE, SPACE, feature_source, make_nursery
 
 from glyphnas.data.crops import CropStream
 from glyphnas.data.dataset import open_dataset
@@ -29,37 +29,28 @@ from glyphnas.detectors.family import Network
 from glyphnas.nas.jobs import Job
 from glyphnas.nas.worker import Worker
 from glyphnas.search_space.cost import pyramid_cost
-from glyphnas.search_space.documents import load_architecture, load_space
-from glyphnas.training.child import Nursery
-from glyphnas.training.feature_cache import BATCH, FeatureCache
-from glyphnas.training.features import FeatureSource
+from glyphnas.search_space.documents import load_architecture
+from glyphnas.training.feature_cache import BATCH
 from glyphnas.training.hardware import Hardware, find_hardware
 from glyphnas.training.loop import Batch, Budget, Learner
-from glyphnas.training.recipe import Recipe
 from glyphnas.training.schedule import Schedule
-from glyphnas.training.shared_weights import train_shared_weights
 
-CHILD_STEPS, PLAIN_STEPS, TIMED_STEPS, PYRAMIDS = 100, 400, 6, 7
+PLAIN_STEPS, TIMED_STEPS, PYRAMIDS = 400, 6, 7
 
 
 def main(data: Path, scratch: Path) -> None:
-    dataset, space, hardware = open_dataset(data), load_space("text"), find_hardware("cpu")
-    sizing, choice = fit_sizing(dataset.train, Recipe.word_height), BackboneChoice()
-    source = FeatureSource(
-        dataset.train, dataset.validation, sizing, choice, space.frame.strides, hardware
-    )
-    entry, weights = source.build(math.inf, lambda _: None), scratch / "shared.safetensors"
-    cache = FeatureCache(entry, hardware)
-    train_shared_weights(space, cache, Budget(600), 0, hardware, weights, lambda _: None)
-    worker = Worker(Nursery(entry, weights), "cpu")
+    dataset, hardware, choice = open_dataset(data), find_hardware("cpu"), RECIPE.backbone
+    source = feature_source(dataset, hardware)
+    sizing = fit_sizing(dataset.train, RECIPE.word_height)
+    worker = Worker(make_nursery(source, hardware, scratch, Budget(600)), "cpu")
     crops = CropStream(dataset.train, sizing, source.cropping, 0).take(0, BATCH)
     batch = Batch(torch.from_numpy(np.stack([c.pixels for c in crops])), [east_targets(crops, 4)])
     fp32 = Hardware(hardware.device, torch.float32)
 
     torch.set_num_threads(1)
     random, speeds, costs = Random(0), [], []
-    samples = (space.build(space.sample(random)) for _ in count())
-    sampled = islice((a for a in samples if pyramid_cost(a).flops <= space.max_flops), PYRAMIDS - 1)
+    samples = (SPACE.build(SPACE.sample(random)) for _ in count())
+    sampled = islice((a for a in samples if pyramid_cost(a).flops <= SPACE.max_flops), PYRAMIDS - 1)
     worker.run(Job(load_architecture("nas-fpn"), CHILD_STEPS, 0))  # maps the cache
     print("           crops a second       seconds for a reward")
     print("pyramid    child  plain  ratio  child  plain  ratio")

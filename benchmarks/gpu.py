@@ -20,32 +20,26 @@ from pathlib import Path
 from random import Random
 
 import torch
+from nursery import CHILD_STEPS, SPACE, feature_source, make_nursery
 
 from glyphnas import Progress
 from glyphnas.data.dataset import open_dataset
-from glyphnas.data.sizing import fit_sizing
 from glyphnas.detectors.backbone import weights_file
 from glyphnas.evaluation.icdar2015 import score
 from glyphnas.experiments.designs import Design, reframed
 from glyphnas.inference.pipelining import overlapped
 from glyphnas.nas.jobs import Job
 from glyphnas.nas.worker import Worker
-from glyphnas.search_space.documents import load_architecture, load_space
+from glyphnas.search_space.documents import load_architecture
 from glyphnas.training.blueprint import fit_blueprint
 from glyphnas.training.child import Nursery
 from glyphnas.training.course import Course
-from glyphnas.training.feature_cache import FeatureCache
-from glyphnas.training.features import FeatureSource
 from glyphnas.training.full import FullTraining
 from glyphnas.training.hardware import find_hardware
 from glyphnas.training.loop import Budget
 from glyphnas.training.model import load_parts, read_card
-from glyphnas.training.recipe import Recipe, load_recipe
-from glyphnas.training.shared_weights import train_shared_weights
+from glyphnas.training.recipe import load_recipe
 from glyphnas.training.team import Team
-
-CHILD_STEPS = 100
-SPACE = load_space("text")
 
 
 def tests(options: argparse.Namespace) -> dict[str, object]:
@@ -56,17 +50,10 @@ def tests(options: argparse.Namespace) -> dict[str, object]:
 
 def children(options: argparse.Namespace) -> dict[str, object]:
     """The rate is that of each worker's later half, as cuDNN is slow on each new shape."""
-    data, hardware, recipe = open_dataset(options.data), find_hardware(options.device), Recipe()
-    sizing, weights = fit_sizing(data.train, recipe.word_height), options.out / "shared.safetensors"
-    source = FeatureSource(
-        data.train, data.validation, sizing, recipe.backbone, SPACE.frame.strides, hardware
-    )
-    entry = source.build(options.seconds / 2, lambda _: None)
-    budget = Budget(4000, options.seconds / 8)
-    train_shared_weights(
-        SPACE, FeatureCache(entry, hardware), budget, 0, hardware, weights, lambda _: None
-    )
-    work = partial(_train_children, Nursery(entry, weights), options.device, options.seconds / 2)
+    hardware, half = find_hardware(options.device), options.seconds / 2
+    source = feature_source(open_dataset(options.data), hardware)
+    nursery = make_nursery(source, hardware, options.out, Budget(4000, half / 4), half)
+    work = partial(_train_children, nursery, options.device, half)
     with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
         runs = list(pool.map(work, range(options.workers)))
     settled = [ends[(len(ends) - 1) // 2 :] for ends in runs]
@@ -74,7 +61,7 @@ def children(options: argparse.Namespace) -> dict[str, object]:
         "children": sum(len(ends) - 1 for ends in runs),
         "seconds": round(max(ends[-1] - ends[0] for ends in runs), 1),
         "an_hour_extrapolated": round(sum(3600 * (len(e) - 1) / (e[-1] - e[0]) for e in settled)),
-        "cached": entry.counts._asdict(),
+        "cached": nursery.cache.counts._asdict(),
     }
 
 
