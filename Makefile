@@ -11,8 +11,9 @@ install: .venv/.installed
 	$(BIN)/pip install -e '.[dev]'
 	touch $@
 
+# Three processes for two cores, as the tests of Ray wait a lot.
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check glyphnas tests benchmarks

@@ -27,7 +27,8 @@ from glyphnas.training.course import Course
 from glyphnas.training.full import FullTraining
 from glyphnas.training.hardware import Hardware, find_hardware
 from glyphnas.training.loop import Batch, Budget, Learner, Step
-from glyphnas.training.recipe import Recipe
+from glyphnas.training.recipe import load_recipe
+from glyphnas.training.schedule import Schedule
 from glyphnas.training.team import Team
 
 STEPS = 10  # a turn
@@ -50,7 +51,7 @@ def plain(course: Course) -> Iterator[Step]:
 
     loader = iter(DataLoader(course.train, recipe.batch, shuffle=True, collate_fn=collate))
     fp32 = Hardware(torch.device("cpu"), torch.float32)
-    learner = Learner(network, family.loss, recipe.schedule, fp32)
+    learner = Learner(network, family.loss, Schedule(), fp32)
     return learner.fit(lambda _: next(loader), course.budget)
 
 
@@ -61,7 +62,7 @@ def turns(steps: Iterator[Step], settling: int) -> Callable[[int], object]:
 
 if __name__ == "__main__":
     data = open_dataset(Path(sys.argv[1]))
-    blueprint = fit_blueprint(Recipe(), load_architecture("nas-fpn"), data.train)
+    blueprint = fit_blueprint(load_recipe("neast"), load_architecture("nas-fpn"), data.train)
     weights = weights_file(blueprint.recipe.backbone)
     given = Course(blueprint, data.train, data.validation, Budget(10_000), 0, weights)
     name = f"{STEPS * blueprint.recipe.batch} crops"

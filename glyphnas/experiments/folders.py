@@ -25,11 +25,12 @@ def check_folder(folder: Path, marker: str, kind: str) -> None:
 
 def check_same(folder: Path, kind: str, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
     """Refuse to resume with other settings, naming them."""
+    before, now = json.loads(json.dumps([before, now]))
     differences = [
         f"other {name}"
         if isinstance(value, dict) or name == "data"
         else f"{name} {before.get(name)}, not {value}"
-        for name, value in json.loads(json.dumps(now)).items()
+        for name, value in now.items()
         if before.get(name) != value
     ]
     if differences:

@@ -29,6 +29,8 @@ from glyphnas.training.exporting import export_model, torch_is_faster
 from glyphnas.training.full import CHECKPOINT
 from glyphnas.training.loop import Budget
 from glyphnas.training.model import read_card
+from glyphnas.training.overrides import overridden
+from glyphnas.training.recipe import Recipe
 
 RUN = "training.json"
 VERSION = 1
@@ -105,15 +107,22 @@ def _identity(design: Design, course: Course, data: TrainingData) -> dict[str, A
     budget = {name: None if v == math.inf else v for name, v in asdict(course.budget).items()}
     return budget | {
         "data": data.digest,
-        "recipe": asdict(recipe) | {"backbone": None},
+        "recipe": _beside_backbone(recipe),
         "backbone": file_digest(start) if start else backbone_identity(recipe.backbone),
         "architecture": architecture_id(layout) if isinstance(layout, Architecture) else None,
         "seed": course.seed,
     }
 
 
+def _beside_backbone(recipe: Recipe) -> dict[str, Any]:
+    return asdict(recipe) | {"backbone": None}
+
+
 def _claim(folder: Path, identity: dict[str, Any]) -> None:
     """A run that has saved nothing yet makes way for another."""
     if (folder / CARD).exists() or (folder / CHECKPOINT).exists():
-        check_same(folder, "model", read_document(folder / RUN, "training", VERSION), identity)
+        before = read_document(folder / RUN, "training", VERSION)
+        # A key that recipes have gained since has its default.
+        recipe = overridden(Recipe(), before.get("recipe", {}) | {"backbone": {}}, folder / RUN)
+        check_same(folder, "model", before | {"recipe": _beside_backbone(recipe)}, identity)
     write_json(folder / RUN, stamp("training", VERSION) | identity)

@@ -19,7 +19,7 @@ Floats = NDArray[np.floating]
 CONFIDENCE, CLASS = 5, 6
 MIN_LOGIT = -2.5
 MAX_CANDIDATES = 20_000
-NMS_OVERLAP = 0.4
+PAPERS_OVERLAP = 0.4
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,7 @@ class YoloDecoder:
     anchors: Anchors
     penalised: bool = True
     upright: bool = False
+    overlap: float = PAPERS_OVERLAP
 
     def __call__(self, maps: Maps) -> tuple[Floats, Floats]:
         from glyphnas.geometry.nms import suppress  # numba loads slowly
@@ -90,5 +91,5 @@ class YoloDecoder:
         score = np.concatenate(scores)
         best = np.argsort(-score)[:MAX_CANDIDATES]
         quads = box_corners(np.concatenate(boxes)[best])
-        kept = suppress(quads, score[best], NMS_OVERLAP, self.penalised, MAX_WORDS)
+        kept = suppress(quads, score[best], self.overlap, self.penalised, MAX_WORDS)
         return quads[kept], score[best][kept]

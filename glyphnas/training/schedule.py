@@ -6,6 +6,8 @@ from typing import Literal
 import torch
 from torch import nn
 
+from glyphnas.training.muon import Muon
+
 WARM_UP = 0.05
 
 
@@ -16,7 +18,7 @@ class Schedule:
     `exponential` is NEAST's ×0.9 after each tenth, and `steps` R-YOLO's ÷10 at 80% and 90%.
     """
 
-    optimizer: Literal["adamw", "sgd"] = "adamw"
+    optimizer: Literal["muon", "adamw", "sgd"] = "adamw"
     rate: float = 4e-3
     backbone_rate: float = 1e-3
     weight_decay: float = 0.05
@@ -52,4 +54,5 @@ class Schedule:
         on_gpu = device.type == "cuda"
         if self.optimizer == "sgd":
             return torch.optim.SGD(groups, momentum=0.9, fused=on_gpu)
-        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True, capturable=on_gpu)
+        kind = Muon if self.optimizer == "muon" else torch.optim.AdamW
+        return kind(groups, betas=(0.9, 0.99), fused=True, capturable=on_gpu)

@@ -50,7 +50,7 @@ def test_every_cell_gives_the_loss_and_gradient_of_the_text_cells(course_of, eas
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
+@pytest.mark.parametrize("optimizer", ["muon", "adamw", "sgd"])
 def test_replayed_steps_have_the_cpus_losses(course_of, optimizer, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     course = course_of(steps=8, schedule={"optimizer": optimizer})

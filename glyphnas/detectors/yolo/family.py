@@ -12,7 +12,7 @@ from glyphnas.data.augmentation import Crop
 from glyphnas.detectors.yolo.losses import yolo_loss
 from glyphnas.detectors.yolo.network import YoloDetector
 from glyphnas.detectors.yolo.targets import yolo_targets
-from glyphnas.inference.yolo import Anchors, YoloDecoder
+from glyphnas.inference.yolo import PAPERS_OVERLAP, Anchors, YoloDecoder
 
 STRIDES = 4, 8, 16, 32
 RATIOS = 2.0, 5.0, 8.0
@@ -30,11 +30,14 @@ class YoloOptions:
     dense: bool = True
     box_weight: float = 4
     nms: Literal["rdiou", "rotated"] = "rdiou"
+    nms_overlap: float = PAPERS_OVERLAP
     upright: bool = False
 
     def __post_init__(self) -> None:
         if len(self.widths) != len(STRIDES) or not all(0 < w <= 2048 for w in self.widths):
             raise ValueError("widths must be four numbers from 1 to 2048")
+        if self.nms_overlap >= 1:
+            raise ValueError("nms_overlap must be under 1")
 
 
 def choose_anchors(options: YoloOptions, boxes: NDArray[np.float64]) -> Anchors:
@@ -65,7 +68,10 @@ class Yolo:
 
     @property
     def decoder(self) -> YoloDecoder:
-        return YoloDecoder(self.anchors, self.options.nms == "rdiou", self.options.upright)
+        options = self.options
+        return YoloDecoder(
+            self.anchors, options.nms == "rdiou", options.upright, options.nms_overlap
+        )
 
     def build(self, channels: Sequence[int]) -> YoloDetector:
         widths = self.options.widths[-len(self.strides) :]

@@ -1,5 +1,6 @@
 # Each recipe lists its changes to the defaults in recipe.py.
-default: {}
+default:
+  schedule: {optimizer: muon, rate: 0.008, backbone_rate: 0.002}
 
 fast:
   backbone: {name: mobilenetv2_100.ra_in1k}

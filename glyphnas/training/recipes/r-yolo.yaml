@@ -1,12 +1,15 @@
-default: {}
+default:
+  yolo: {nms_overlap: 0.15}
+  schedule: {optimizer: muon, rate: 0.008, backbone_rate: 0.002}
 
 fast:
   backbone: {name: mobilenetv2_100.ra_in1k}
+  yolo: {nms_overlap: 0.15}
   word_height: 20
 
 large:
   backbone: {name: convnext_tiny.in12k_ft_in1k, frozen: 0}
-  yolo: {widths: [64, 96, 128, 192]}
+  yolo: {widths: [64, 96, 128, 192], nms_overlap: 0.15}
   word_height: 36
   crops: {width: 384, height: 256, around_word: 0.75, zoom: 1.6, stretch: 1.2, turn: 12, colour: 0.3}
   batch: 24
