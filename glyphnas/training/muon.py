@@ -19,7 +19,7 @@ class Muon(torch.optim.AdamW):
     """
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             kept = 1 - group["lr"] * group["weight_decay"]
             for weight in group["params"]:
@@ -27,7 +27,7 @@ class Muon(torch.optim.AdamW):
                     direction = self._direction(weight, weight.grad)
                     weight.mul_(kept).addcmul_(direction, group["lr"], value=-1)
                     weight.grad = None
-        super().step(closure)
+        return super().step(closure)
 
     def _direction(self, weight: Tensor, gradient: Tensor) -> Tensor:
         """With Nesterov's look ahead. Channels go last, as they lie in memory."""
@@ -53,7 +53,7 @@ def orthogonalised(matrix: Tensor, size: float) -> Tensor:
     gram = matrix @ matrix.T
     scale = gram.double().norm().float().clamp(min=1e-30)  # float's squares would underflow
     gram /= scale
-    factors = []
+    factors: list[Tensor] = []
     for _ in range(ITERATIONS):
         gram = factors[-1] @ gram @ factors[-1] if factors else gram
         factors.append(torch.addmm(gram, gram, gram, beta=b, alpha=c))
