@@ -55,10 +55,11 @@ class FullTraining:
         left = budget.seconds - len(exits) * len(validation) * each - (time.monotonic() - began)
         budget = replace(budget, seconds=max(left, budget.seconds / 2))
 
-        affordable = GLANCE_SHARE * budget.seconds / GLANCES / each
-        few = validation[: int(max(1, min(affordable, GLANCE_PICTURES)))]
+        few: list[Sample] = []
 
-        def glance() -> Score:
+        def glance(whole_seconds: float) -> Score:
+            affordable = min(GLANCE_SHARE * whole_seconds / GLANCES / each, GLANCE_PICTURES)
+            few[:] = few or validation[: max(1, int(affordable))]  # the same ones each time
             return self._validate(self._detector(exits[-1]), few)[1]
 
         step, curves = self._train(budget, glance, folder / CHECKPOINT, progress, saved)
@@ -89,7 +90,7 @@ class FullTraining:
     def _train(
         self,
         budget: Budget,
-        glance: Callable[[], Score],
+        glance: Callable[[float], Score],
         checkpoint: Path,
         progress: Progress,
         saved: Saved,
@@ -110,7 +111,7 @@ class FullTraining:
                     curves["loss"].append((step.steps, round(sum(losses) / len(losses), 4)))
                     losses.clear()
                 if len(curves["f"]) + 1 <= spent * GLANCES < GLANCES:
-                    curves["f"].append((step.steps, round(glance().f, 4)))
+                    curves["f"].append((step.steps, round(glance(step.seconds / spent).f, 4)))
                 latest = [
                     f"{name} {points[-1][1]:.3f}" for name, points in curves.items() if points
                 ]
