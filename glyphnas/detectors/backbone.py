@@ -21,6 +21,7 @@ from glyphnas.files import file_digest
 
 PVANET = "pvanet"
 HUB_FILE = "model.safetensors"
+LONGEST_WAIT = 24 * 3600
 IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 
 
@@ -108,7 +109,7 @@ def backbone_identity(choice: BackboneChoice) -> dict[str, Any]:
 def weights_file(choice: BackboneChoice) -> Path | None:
     """Once the hub's file is on this machine, the hub is not asked again."""
     import timm
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
     if choice.weights != "hub":
         return None if choice.weights == "none" else Path(choice.weights)
@@ -122,6 +123,8 @@ def weights_file(choice: BackboneChoice) -> Path | None:
         )
     repository = described.hf_hub_id.partition("@")[0]
     cached = try_to_load_from_cache(repository, HUB_FILE)
+    # The hub's client overflows on a timeout of weeks, which HF_HUB_ETAG_TIMEOUT can ask for.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
         return Path(cached if isinstance(cached, str) else hf_hub_download(repository, HUB_FILE))
     except OSError as error:

@@ -1,3 +1,10 @@
+import os
+import subprocess
+import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
+
 import pytest
 import timm
 import torch
@@ -72,3 +79,14 @@ def test_a_local_file_gives_the_features_that_timm_does(name, tmp_path):
     torch.testing.assert_close(backbone.eval().stages(x), theirs, atol=1e-3, rtol=1e-3)
     with pytest.raises(InputError, match=r"weights\.safetensors: not safetensors weights of"):
         Backbone(BackboneChoice(), STRIDES, file)
+
+
+def test_a_hub_that_refuses_is_named_however_long_the_environment_would_wait(tmp_path):
+    hub = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    Thread(target=hub.serve_forever, daemon=True).start()
+    settings = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+    code = "from glyphnas.detectors.backbone import *; weights_file(BackboneChoice())"
+    environment = os.environ | settings | {"HF_HUB_ETAG_TIMEOUT": "1500000000"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    hub.shutdown()
+    assert b"cannot download timm/resnet18.a1_in1k" in done.stderr.splitlines()[-1]
