@@ -12,9 +12,11 @@ from glyphnas.search_space.documents import architecture_to_json, load_architect
 
 STUDY = """
 models:
-  "=50% <b>|_ & co": {recipe: {batch: 4}, paper: 0.87}
-  the same: {arch: nas-fpn, recipe: {batch: 4}}
-  hardly trained: {model: east, recipe: {batch: 1, schedule: {rate: 0, backbone_rate: 0}}}
+  "=50% <b>|_ & co": {recipe: &small {batch: 4, backbone: {deepest: 8}}, paper: 0.87}
+  the same: {arch: nas-fpn, recipe: *small}
+  hardly trained:
+    model: east
+    recipe: {batch: 1, backbone: {deepest: 8}, schedule: {rate: 0, backbone_rate: 0}}
 claims:
   - ["=50% <b>|_ & co", hardly trained]
   - ["=50% <b>|_ & co", the same]
@@ -25,7 +27,7 @@ claims:
 def compared(scenes, tmp_path_factory):
     folder = tmp_path_factory.mktemp("compare")
     (folder / "study.yaml").write_text(STUDY)
-    options = {"out": folder / "out", "study": folder / "study.yaml", "steps": 100}
+    options = {"out": folder / "out", "study": folder / "study.yaml", "steps": 60}
     return glyphnas.compare(scenes, **options), options
 
 
@@ -34,8 +36,8 @@ def test_models_train_on_ray_and_are_scored_as_evaluate_scores_them(scenes, comp
     first, _, weak = outcome.to_json()["models"]
     folders = sorted((outcome.out / "models").glob("[!.]*"))
     assert len(folders) == 2 and first["f"] == glyphnas.evaluate(scenes, folders[0]).score.f
-    assert first["f"] > 0.5 > weak["f"] and first["steps"] == weak["steps"] == 100
-    assert 2.7e6 < first["parameters"] < 3e6  # ResNet-18 up to stride 16 has 2.78 million
+    assert first["f"] > 0.5 > weak["f"] and first["steps"] == weak["steps"] == 60
+    assert 0.68e6 < first["parameters"] < 0.8e6  # ResNet-18 up to stride 8 has 0.68 million
     assert [claim["within_noise"] for claim in outcome.to_json()["claims"]] == [False, True]
 
 
@@ -52,7 +54,7 @@ def test_a_second_run_trains_nothing_and_another_budget_is_refused(scenes, compa
     outcome, options = compared
     again = glyphnas.compare(scenes, **options).to_json()
     assert json.dumps(again) == json.dumps(outcome.to_json())
-    with pytest.raises(InputError, match="steps 100, not 5"):
+    with pytest.raises(InputError, match="steps 60, not 5"):
         glyphnas.compare(scenes, **options | {"steps": 5})
 
 
