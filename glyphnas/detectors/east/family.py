@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -24,7 +24,7 @@ STACKS = {"pyramid": pyramid, "fpn": fpn}
 class EastOptions:
     """With `anytime`, every repeat of the pyramid gets a head."""
 
-    neck: Literal["pyramid", "fpn", "u-merge"] = "pyramid"
+    neck: str = "pyramid"
     geometry: Geometry = "rbox"
     score_loss: ScoreLoss = "dice"
     box_loss: BoxLoss = "giou"
@@ -32,6 +32,8 @@ class EastOptions:
     anytime: bool = False
 
     def __post_init__(self) -> None:
+        if self.neck not in (necks := [*STACKS, "u-merge"]):
+            raise ValueError(f"east.neck must be {' or '.join(necks)}, found {self.neck!r}")
         if self.geometry == "quad" and self.decoder != "lanms":
             raise ValueError("the quad geometry needs `decoder: lanms`")
 
