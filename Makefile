@@ -13,7 +13,7 @@ install: .venv/.installed
 
 # Three processes for two cores, as the tests of Ray wait a lot.
 test: install
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check glyphnas tests benchmarks

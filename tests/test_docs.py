@@ -13,6 +13,7 @@ import glyphnas
 from glyphnas.cli.main import app
 from glyphnas.experiments.commands import command_name, run_command
 
+pytestmark = pytest.mark.long
 ROOT = Path(__file__).parents[1]
 PAGES = {
     p.name: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -64,6 +65,8 @@ def shrunk(settings):
 def test_a_pages_commands_run_in_turn(page, few, model, once, tmp_path, monkeypatch):
     """Those that need a cluster or serve until stopped are only parsed: other tests run them."""
     monkeypatch.chdir(tmp_path)
+    store = f"sqlite:///{tmp_path}/mlflow.db"  # a new one for each model would take seconds
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
 
     def search(out):
         run_command(shrunk(settings_of(f"search photos --out {out}")), glyphnas.Progress())

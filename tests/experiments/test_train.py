@@ -3,6 +3,7 @@ import resource
 import shutil
 
 import mlflow.pyfunc
+import numpy as np
 import pytest
 from mlflow import MlflowClient
 
@@ -13,6 +14,8 @@ from glyphnas.experiments.pyramids import find_pyramid
 from glyphnas.experiments.store import tracking_uri
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.training.tensors import load_tensors
+
+pytestmark = pytest.mark.long
 
 
 class Interrupting(Progress):
@@ -90,18 +93,20 @@ def test_fine_tuning_starts_from_the_saved_weights(scenes, model, tmp_path):
     assert glyphnas.train(scenes, out=tmp_path, start_from=model, steps=1).validation["f"] > 0.6
 
 
-def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path):
-    text = "repeats: 2\neast: {anytime: true}"
-    model = glyphnas.train(
-        scenes, out=tmp_path / "m", recipe=recipe(tmp_path, text), steps=120
-    ).model
-    pixels = read_picture(scenes / "test" / "img_1.jpg")
-    early, late = (glyphnas.load(model, exit=n).candidates(pixels) for n in (1, 2))
-    assert early and late and early[0].score != late[0].score
+def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path, monkeypatch):
+    anytime = recipe(tmp_path, "repeats: 2\neast: {anytime: true}")
+    model = glyphnas.train(scenes, out=tmp_path / "m", recipe=anytime, steps=10).model
+    card = json.loads((model / "model.json").read_text())
+    assert len(card["thresholds"]) == 2
+    (model / "model.json").write_text(json.dumps(card | {"thresholds": [0.3, 0.6]}))
     glyphnas.export(model, out=tmp_path / "early.onnx", exit=1)
-    exported = glyphnas.load(tmp_path / "early.onnx")
-    assert exported.threshold == glyphnas.load(model, exit=1).threshold
-    assert exported.candidates(pixels)[0].score == pytest.approx(early[0].score, abs=0.02)
+    monkeypatch.setattr("torch.cpu.get_capabilities", dict)  # fp32, as in the file
+    detectors = [glyphnas.load(model, "cpu", exit=n) for n in (1, 2)]
+    detectors.append(glyphnas.load(tmp_path / "early.onnx"))
+    assert [detector.threshold for detector in detectors] == [0.3, 0.6, 0.3]
+    pixels = read_picture(scenes / "test" / "img_1.jpg")[:128, :256].copy()
+    early, late, exported = (detector.network(pixels)[0] for detector in detectors)
+    assert np.abs(early - exported).max() < 1e-3 < np.abs(early - late).mean()
     with pytest.raises(InputError, match="no head after repeat 3"):
         glyphnas.load(model, exit=3)
 
@@ -118,8 +123,8 @@ def test_a_nan_loss_stops_the_run_and_leaves_a_good_checkpoint(scenes, tmp_path,
 def test_the_test_split_has_no_say_and_a_finished_model_is_kept(scenes, model, tmp_path):
     written = (model / "model.safetensors").stat().st_mtime_ns
     data = shutil.copytree(scenes, tmp_path / "data", ignore=shutil.ignore_patterns("test"))
-    assert glyphnas.train(data, out=model, steps=120).steps == 120
-    with pytest.raises(InputError, match="holds another model, with steps 120, not 5"):
+    assert glyphnas.train(data, out=model, steps=80).steps == 80
+    with pytest.raises(InputError, match="holds another model, with steps 80, not 5"):
         glyphnas.train(data, out=model, steps=5)
     assert (model / "model.safetensors").stat().st_mtime_ns == written
 
