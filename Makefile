@@ -13,7 +13,7 @@ install: .venv/.installed
 
 # Three processes for two cores, as the tests of Ray wait a lot.
 test: install
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check glyphnas tests benchmarks

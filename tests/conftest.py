@@ -12,11 +12,6 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # the other processes have the other cores
 
 
-def pytest_collection_modifyitems(items):
-    """Long files first, so that no process is left alone with one at the end."""
-    items.sort(key=lambda item: not item.get_closest_marker("long"))
-
-
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"

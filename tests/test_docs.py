@@ -13,7 +13,6 @@ import glyphnas
 from glyphnas.cli.main import app
 from glyphnas.experiments.commands import command_name, run_command
 
-pytestmark = pytest.mark.long
 ROOT = Path(__file__).parents[1]
 PAGES = {
     p.name: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -12,7 +12,7 @@ from glyphnas.nas.history import History
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.search_space.graph import architecture_id
 
-pytestmark = [pytest.mark.hosts, pytest.mark.long]
+pytestmark = pytest.mark.hosts
 TINY = ["--space", "tiny", "--rungs", "20", "--final-steps", "40", "--device", "cpu"]
 DASHBOARD = "http://10.77.0.1:8265"
 PLACEMENT = """

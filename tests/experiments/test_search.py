@@ -25,7 +25,6 @@ from glyphnas.search_space.documents import load_architecture, load_space
 from glyphnas.search_space.drawing import draw_svg
 from glyphnas.search_space.graph import architecture_id
 
-pytestmark = pytest.mark.long
 TINY = {"space": "tiny", "rungs": (10, 20), "final_steps": 100}
 AGENT = r"ray::\w+Agent|agent(/main)?\.py"
 GLYPHNAS = [sys.executable, "-m", "glyphnas"]

@@ -15,8 +15,6 @@ from glyphnas.experiments.store import tracking_uri
 from glyphnas.search_space.documents import load_architecture
 from glyphnas.training.tensors import load_tensors
 
-pytestmark = pytest.mark.long
-
 
 class Interrupting(Progress):
     def update(self, stage, fraction, detail=""):
