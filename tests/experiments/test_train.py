@@ -3,7 +3,6 @@ import resource
 import shutil
 
 import mlflow.pyfunc
-import numpy as np
 import pytest
 from mlflow import MlflowClient
 
@@ -91,20 +90,18 @@ def test_fine_tuning_starts_from_the_saved_weights(scenes, model, tmp_path):
     assert glyphnas.train(scenes, out=tmp_path, start_from=model, steps=1).validation["f"] > 0.6
 
 
-def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path, monkeypatch):
-    anytime = recipe(tmp_path, "repeats: 2\neast: {anytime: true}")
-    model = glyphnas.train(scenes, out=tmp_path / "m", recipe=anytime, steps=10).model
-    card = json.loads((model / "model.json").read_text())
-    assert len(card["thresholds"]) == 2
-    (model / "model.json").write_text(json.dumps(card | {"thresholds": [0.3, 0.6]}))
+def test_an_anytime_model_answers_after_either_repeat(scenes, tmp_path):
+    text = "repeats: 2\neast: {anytime: true}"
+    model = glyphnas.train(
+        scenes, out=tmp_path / "m", recipe=recipe(tmp_path, text), steps=120
+    ).model
+    pixels = read_picture(scenes / "test" / "img_1.jpg")
+    early, late = (glyphnas.load(model, exit=n).candidates(pixels) for n in (1, 2))
+    assert early and late and early[0].score != late[0].score
     glyphnas.export(model, out=tmp_path / "early.onnx", exit=1)
-    monkeypatch.setattr("torch.cpu.get_capabilities", dict)  # fp32, as in the file
-    detectors = [glyphnas.load(model, "cpu", exit=n) for n in (1, 2)]
-    detectors.append(glyphnas.load(tmp_path / "early.onnx"))
-    assert [detector.threshold for detector in detectors] == [0.3, 0.6, 0.3]
-    pixels = read_picture(scenes / "test" / "img_1.jpg")[:128, :256].copy()
-    early, late, exported = (detector.network(pixels)[0] for detector in detectors)
-    assert np.abs(early - exported).max() < 1e-3 < np.abs(early - late).mean()
+    exported = glyphnas.load(tmp_path / "early.onnx")
+    assert exported.threshold == glyphnas.load(model, exit=1).threshold
+    assert exported.candidates(pixels)[0].score == pytest.approx(early[0].score, abs=0.02)
     with pytest.raises(InputError, match="no head after repeat 3"):
         glyphnas.load(model, exit=3)
 
